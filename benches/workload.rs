@@ -3,14 +3,14 @@
 use std::fmt::Write;
 
 /// The pipeline that the benchmarks run.
-pub const PIPELINE: &str =
+pub(crate) const PIPELINE: &str =
     "builtin.module(func.func(canonicalize,cse,loop-invariant-code-motion,canonicalize),symbol-dce)";
 
 const BINARY: [&str; 8] = ["addi", "subi", "muli", "andi", "ori", "xori", "minsi", "maxui"];
 const OPS_IN_FUNCTION: usize = 250;
 
 /// The text of a module with this many functions.
-pub fn module(functions: usize) -> String {
+pub(crate) fn module(functions: usize) -> String {
     let mut writer =
         Writer { text: String::new(), random: fastrand::Rng::with_seed(1), visible: Vec::new(), names: 0 };
     (0..functions).for_each(|number| writer.function(number));

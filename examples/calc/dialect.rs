@@ -2,18 +2,18 @@
 
 use isopass::prelude::*;
 
-pub const NUMBER: OpKey = OpKey::new("calc.number");
-pub const ADD: OpKey = OpKey::new("calc.add");
-pub const SUB: OpKey = OpKey::new("calc.sub");
-pub const MUL: OpKey = OpKey::new("calc.mul");
-pub const LESS: OpKey = OpKey::new("calc.less");
-pub const IF: OpKey = OpKey::new("calc.if");
-pub const SUM: OpKey = OpKey::new("calc.sum");
-pub const YIELD: OpKey = OpKey::new("calc.yield");
+pub(crate) const NUMBER: OpKey = OpKey::new("calc.number");
+pub(crate) const ADD: OpKey = OpKey::new("calc.add");
+pub(crate) const SUB: OpKey = OpKey::new("calc.sub");
+pub(crate) const MUL: OpKey = OpKey::new("calc.mul");
+pub(crate) const LESS: OpKey = OpKey::new("calc.less");
+pub(crate) const IF: OpKey = OpKey::new("calc.if");
+pub(crate) const SUM: OpKey = OpKey::new("calc.sum");
+pub(crate) const YIELD: OpKey = OpKey::new("calc.yield");
 
 const INT: TypeConstraint = TypeConstraint::exactly("i64");
 
-pub fn calc() -> Dialect {
+pub(crate) fn calc() -> Dialect {
     let expression = |name| OpDef::new(name).result("result", INT);
     let number =
         expression(NUMBER).prop(Prop::new("value", AttrConstraint::I64)).pure().format("$value attr-dict");

@@ -25,7 +25,7 @@ struct Source<'a>(&'a [Token<'a>]);
 
 impl ActionIr for Source<'_> {}
 
-pub fn build(task: &mut Task<'_>, ctx: &Context, file: &str, text: &str) -> Result<Body, Failure> {
+pub(crate) fn build(task: &mut Task<'_>, ctx: &Context, file: &str, text: &str) -> Result<Body, Failure> {
     task.phase(Action::new(FRONT_END, file), &mut (), |task, ()| {
         let tokens = tokens(ctx, file, text);
         let jobs = tokens

@@ -3,12 +3,12 @@
 use isopass::prelude::*;
 
 #[derive(Clone, Copy)]
-pub struct Token<'a> {
+pub(crate) struct Token<'a> {
     pub text: &'a str,
     pub loc: Loc,
 }
 
-pub fn tokens<'a>(ctx: &Context, file: &str, text: &'a str) -> Vec<Token<'a>> {
+pub(crate) fn tokens<'a>(ctx: &Context, file: &str, text: &'a str) -> Vec<Token<'a>> {
     let (file, mut tokens) = (ctx.ident(file), Vec::new());
     for (line, number) in text.trim_start_matches('\u{feff}').lines().zip(1..) {
         let mut rest = line.trim_start();

@@ -6,7 +6,7 @@ use isopass::prelude::*;
 
 use crate::dialect::{ADD, IF, LESS, MUL, NUMBER, SUB, SUM, YIELD};
 
-pub fn pass() -> PassDef {
+pub(crate) fn pass() -> PassDef {
     let patterns = [
         Pattern::new("LowerNumber", number).root(NUMBER),
         one_to_one("LowerAdd", ADD, arith::ADDI),

@@ -29,7 +29,7 @@ impl Gate for SkipLine {
     }
 }
 
-pub fn show() -> crate::Shown {
+pub(crate) fn show() -> crate::Shown {
     let compiler = Compiler::new().with_pass(PassDef::from_fn("audit", "Stamps each op", audit));
     compiler.runtime().add_gate(Arc::new(SkipLine(3)));
     Ok(compiler.compile(crate::SAMPLE, "builtin.module(func.func(audit))")?.ir)

@@ -13,7 +13,7 @@ impl Analysis for Multiplications {
     }
 }
 
-pub fn show() -> crate::Shown {
+pub(crate) fn show() -> crate::Shown {
     let cost = PassDef::from_fn("cost", "Says how many multiplications there are", |cx| {
         let message = format!("{} multiplications", cx.analysis::<Multiplications>().0);
         cx.emit(Diagnostic::new(Severity::Remark, cx.body().loc(cx.anchor()), message));

@@ -3,7 +3,7 @@
 use isopass::dialects::arith;
 use isopass::prelude::*;
 
-pub fn bits() -> Dialect {
+pub(crate) fn bits() -> Dialect {
     let unary = |name| {
         let word = TypeConstraint::exactly("i64");
         OpDef::new(name).operand("word", word.clone()).result("result", word).pure().format("$word attr-dict")
@@ -16,7 +16,7 @@ pub fn bits() -> Dialect {
     Dialect::new("bits").ops([count, reverse]).constants(arith::materialize)
 }
 
-pub fn show() -> crate::Shown {
+pub(crate) fn show() -> crate::Shown {
     let text = "func.func @f(%x: i64) -> (i64, i64) {
       %seven = arith.constant 7 : i64
       %ones = bits.count %seven

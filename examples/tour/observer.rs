@@ -20,7 +20,7 @@ impl Observer for ChangeLog {
     }
 }
 
-pub fn show() -> crate::Shown {
+pub(crate) fn show() -> crate::Shown {
     let compiler = Compiler::new();
     compiler.runtime().add_observer(Arc::new(ChangeLog));
     Ok(compiler.compile(crate::SAMPLE, "builtin.module(func.func(cse,cse))")?.log)

@@ -32,7 +32,7 @@ fn optimise(task: &mut Task<'_>, program: &mut Program) -> Result<(), Failure> {
     Ok(())
 }
 
-pub fn show() -> crate::Shown {
+pub(crate) fn show() -> crate::Shown {
     let (runtime, breakpoints) = (Runtime::new(), Arc::new(Breakpoints::default()));
     breakpoints.add("prog.stack:5".parse()?);
     runtime.add_breakpoints(breakpoints);

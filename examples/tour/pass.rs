@@ -5,7 +5,7 @@ use isopass::prelude::*;
 const OP: PassOption<String> = PassOption::new("op", "func.call", "The name of the ops to mark");
 const MARKED: Statistic = Statistic::new("num-marked", "Ops that were marked");
 
-pub fn mark() -> PassDef {
+pub(crate) fn mark() -> PassDef {
     let pass = PassDef::new("mark", "Marks ops as hot", |setup| {
         let name = setup.get(&OP)?;
         Ok(move |cx: &mut PassCx<'_>| {
@@ -20,7 +20,7 @@ pub fn mark() -> PassDef {
     pass.anchored_on("func.func").with_option(&OP).with_statistic(MARKED)
 }
 
-pub fn show() -> crate::Shown {
+pub(crate) fn show() -> crate::Shown {
     let pipeline = "builtin.module(func.func(mark{op=arith.addi}))";
     Ok(Compiler::new().with_pass(mark()).compile(crate::SAMPLE, pipeline)?.ir)
 }

@@ -3,7 +3,7 @@
 use isopass::dialects::arith;
 use isopass::prelude::*;
 
-pub fn strength_reduce() -> PassDef {
+pub(crate) fn strength_reduce() -> PassDef {
     let shift = Pattern::new("MultiplyByShifting", |rewriter, op| {
         let (value, factor) = (rewriter.operand(op, 0), rewriter.operand(op, 1));
         let factor = arith::constant_i64(rewriter, factor).ok_or("the factor is not constant")?;
@@ -16,7 +16,7 @@ pub fn strength_reduce() -> PassDef {
     pattern_pass("strength-reduce", "Turns multiplications into shifts", [shift.root(arith::MULI)])
 }
 
-pub fn show() -> crate::Shown {
+pub(crate) fn show() -> crate::Shown {
     let compiler = Compiler::new().with_pass(strength_reduce());
     Ok(compiler.compile(crate::SAMPLE, "builtin.module(strength-reduce)")?.ir)
 }

@@ -9,7 +9,7 @@ use tracing::level_filters::LevelFilter;
 use tracing_subscriber::fmt::format::FmtSpan;
 use tracing_subscriber::prelude::*;
 
-pub fn show() -> crate::Shown {
+pub(crate) fn show() -> crate::Shown {
     let (compiler, mut log) = (Compiler::new(), Arc::new(tempfile::tempfile()?));
     let trace = Trace::start(compiler.runtime(), Vec::new(), TraceOptions::default())?;
     let lines = tracing_subscriber::fmt::layer()

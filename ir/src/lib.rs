@@ -13,11 +13,19 @@ mod rewrite;
 pub mod text;
 mod verify;
 
-pub use analysis::*;
-pub use body::*;
-pub use builtin::*;
+pub use analysis::{Dominance, DominatorTree, SymbolTable, Symbols, Visibility};
+pub use body::{
+    Block, Blocks, Body, BodyId, Changes, Edit, EditError, Event, EventRecord, InsertPoint, Listener,
+    Mapping, Op, OpSpec, Operands, Ops, Region, Results, Scope, Snapshot, Splicer, Successors, Use, Value,
+    ValueDef, Walk, WalkOrder,
+};
+pub use builtin::{
+    AffineConstraint, AffineExpr, AffineKind, AffineMap, AffineOp, Attr, AttrKind, DYNAMIC, DenseArray,
+    DenseElements, FilePosition, IntegerSet, Loc, LocKind, MODULE, NamedAttr, Opaque, Shape, Signedness,
+    Type, TypeKind, TypeList, UNREALIZED_CAST,
+};
 pub use context::{Context, Ident};
-pub use diagnostic::*;
+pub use diagnostic::{Diagnostic, Severity, Sources};
 pub use jobs::{FanOut, InOrder, Job};
-pub use rewrite::*;
+pub use rewrite::{Fold, Folded, IntoOpName, MatchResult, NoMatch, OpBuilder, Pattern, Rewriter, ensure};
 pub use text::Resources;

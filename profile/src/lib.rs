@@ -19,6 +19,7 @@
 
 mod analysis;
 #[cfg(feature = "cli")]
+#[doc(hidden)]
 pub mod cli;
 mod diff;
 mod error;

@@ -7,13 +7,13 @@ use pyo3::prelude::*;
 
 /// Runs `isopass-opt` as the whole process, and gives its exit code.
 #[pyfunction]
-pub fn opt_main(py: Python<'_>, command: Vec<OsString>) -> u8 {
+pub(crate) fn opt_main(py: Python<'_>, command: Vec<OsString>) -> u8 {
     number(py.detach(|| isopass::opt::Tool::new("isopass-opt").main_with(command)))
 }
 
 /// Runs `isopass-prof`, and gives its exit code.
 #[pyfunction]
-pub fn prof_main(py: Python<'_>, command: Vec<OsString>) -> u8 {
+pub(crate) fn prof_main(py: Python<'_>, command: Vec<OsString>) -> u8 {
     number(py.detach(|| isopass::profile::cli::run(command)))
 }
 

@@ -7,7 +7,7 @@ use isopass::ir::EditError;
 use pyo3::exceptions::{PyIndexError, PyKeyError, PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
-pub fn refused(error: EditError) -> PyErr {
+pub(crate) fn refused(error: EditError) -> PyErr {
     let message = format!("the edit was refused: {error}");
     match error {
         EditError::Stale => erased(),
@@ -17,17 +17,17 @@ pub fn refused(error: EditError) -> PyErr {
     }
 }
 
-pub fn erased() -> PyErr {
+pub(crate) fn erased() -> PyErr {
     PyRuntimeError::new_err("this part of the IR has been erased")
 }
 
-pub fn other_context() -> PyErr {
+pub(crate) fn other_context() -> PyErr {
     PyValueError::new_err("the objects belong to different contexts")
 }
 
 /// Runs `work`, and makes a panic an ordinary exception. The IR crate panics when IR is too broken to be read.
 #[inline]
-pub fn guarded<R>(work: impl FnOnce() -> PyResult<R>) -> PyResult<R> {
+pub(crate) fn guarded<R>(work: impl FnOnce() -> PyResult<R>) -> PyResult<R> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
         Err(PyRuntimeError::new_err(format!("the IR cannot be used so: {}", message.unwrap_or("a panic"))))
@@ -35,15 +35,15 @@ pub fn guarded<R>(work: impl FnOnce() -> PyResult<R>) -> PyResult<R> {
 }
 
 /// The state of an object whose subclasses have constructors of their own, so that `__init__` sets it.
-pub struct Late<T>(OnceLock<T>);
+pub(crate) struct Late<T>(OnceLock<T>);
 
 impl<T> Late<T> {
     #[inline]
-    pub fn get(&self) -> PyResult<&T> {
+    pub(crate) fn get(&self) -> PyResult<&T> {
         self.0.get().ok_or_else(|| PyTypeError::new_err("the object's __init__ has not run"))
     }
 
-    pub fn set(&self, value: T) -> PyResult<()> {
+    pub(crate) fn set(&self, value: T) -> PyResult<()> {
         self.0.set(value).map_err(|_| PyTypeError::new_err("the object's __init__ has run already"))
     }
 }

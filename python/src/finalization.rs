@@ -24,7 +24,7 @@ thread_local! {
 
 /// Call it before this thread runs Python code.
 #[inline]
-pub fn protect_thread() {
+pub(crate) fn protect_thread() {
     if !IS_PROTECTED.replace(true) {
         // SAFETY: see the top of the file.
         unsafe { _pthread_cleanup_push(Box::into_raw(Box::default()), park_if_ending, std::ptr::null_mut()) };

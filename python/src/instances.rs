@@ -10,7 +10,7 @@ use pyo3::{PyTypeInfo, ffi, prelude::*};
 
 /// An instance of `class` on which `__init__` has not run. No native class may extend `T`.
 #[inline]
-pub fn blank<'py, T: PyTypeInfo>(class: &Bound<'py, PyAny>) -> PyResult<Bound<'py, T>> {
+pub(crate) fn blank<'py, T: PyTypeInfo>(class: &Bound<'py, PyAny>) -> PyResult<Bound<'py, T>> {
     let py = class.py();
     let (base, derived) = (T::type_object_raw(py), class.cast::<PyType>()?.as_type_ptr());
     // SAFETY: see the top of the file.

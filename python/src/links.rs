@@ -8,7 +8,7 @@ use pyo3::types::{PyDict, PyString};
 use crate::instances::blank;
 
 /// A name in a module, which is imported on first use.
-pub struct Link {
+pub(crate) struct Link {
     module: &'static str,
     name: &'static str,
     object: PyOnceLock<Py<PyAny>>,
@@ -16,7 +16,7 @@ pub struct Link {
 
 macro_rules! links {
     ($($module:literal { $($link:ident = $name:literal),* $(,)? })*) => {$($(
-        pub static $link: Link =
+        pub(crate) static $link: Link =
             Link { module: $module, name: $name, object: PyOnceLock::new() };
     )*)*};
 }
@@ -36,7 +36,7 @@ links! {
 }
 
 impl Link {
-    pub fn get<'a, 'py>(&'a self, py: Python<'py>) -> PyResult<&'a Bound<'py, PyAny>> {
+    pub(crate) fn get<'a, 'py>(&'a self, py: Python<'py>) -> PyResult<&'a Bound<'py, PyAny>> {
         // Every way into Python code leads through here.
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
         crate::finalization::protect_thread();
@@ -50,14 +50,14 @@ impl Link {
 
     /// What this `_registry.Lookup` has for a key. Only a miss runs Python code.
     #[inline]
-    pub fn look_up<'py>(&self, key: &Bound<'py, PyString>) -> PyResult<Bound<'py, PyAny>> {
+    pub(crate) fn look_up<'py>(&self, key: &Bound<'py, PyString>) -> PyResult<Bound<'py, PyAny>> {
         let table = self.get(key.py())?;
         table.cast::<PyDict>()?.get_item(key)?.map_or_else(|| table.get_item(key), Ok)
     }
 
     /// An instance of this subclass of `T`, on which `__init__` has not run.
     #[inline]
-    pub fn blank<'py, T: PyTypeInfo>(&self, py: Python<'py>) -> PyResult<Bound<'py, T>> {
+    pub(crate) fn blank<'py, T: PyTypeInfo>(&self, py: Python<'py>) -> PyResult<Bound<'py, T>> {
         blank(self.get(py)?)
     }
 }

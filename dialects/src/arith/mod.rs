@@ -30,7 +30,13 @@ use isopass_ir::def::Dialect;
 pub use build::{binary, bool_constant, cast, cmpi, constant, index_constant, int_constant, not, select};
 pub(crate) use constant::constant_spec;
 pub use constant::materialize;
-pub use keys::*;
+pub use keys::{
+    ADDF, ADDI, ADDUI_EXTENDED, ANDI, BITCAST, CEILDIVSI, CEILDIVUI, CMPF, CMPI, CONSTANT, DIVF, DIVSI,
+    DIVUI, EXTF, EXTSI, EXTUI, FLOORDIVSI, FPTOSI, FPTOUI, INDEX_CAST, INDEX_CASTUI, MAXIMUMF, MAXNUMF,
+    MAXSI, MAXUI, MINIMUMF, MINNUMF, MINSI, MINUI, MULF, MULI, MULSI_EXTENDED, MULUI_EXTENDED, NEGF, ORI,
+    REMF, REMSI, REMUI, SCALING_EXTF, SCALING_TRUNCF, SELECT, SHLI, SHRSI, SHRUI, SITOFP, SUBF, SUBI, TRUNCF,
+    TRUNCI, UITOFP, XORI,
+};
 pub use matching::{constant_bool, constant_i64, constant_int};
 pub use predicate::IntPredicate;
 

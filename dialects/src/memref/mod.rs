@@ -25,7 +25,12 @@ mod views;
 
 use isopass_ir::def::{Dialect, OpKey, Verdict};
 use isopass_ir::{Body, Op};
-pub use keys::*;
+pub use keys::{
+    ALLOC, ALLOCA, ALLOCA_SCOPE, ALLOCA_SCOPE_RETURN, ASSUME_ALIGNMENT, ATOMIC_RMW, ATOMIC_YIELD, CAST,
+    COLLAPSE_SHAPE, COPY, DEALLOC, DIM, DISTINCT_OBJECTS, DMA_START, DMA_WAIT, EXPAND_SHAPE,
+    EXTRACT_ALIGNED_POINTER_AS_INDEX, EXTRACT_STRIDED_METADATA, GENERIC_ATOMIC_RMW, GET_GLOBAL, GLOBAL, LOAD,
+    MEMORY_SPACE_CAST, PREFETCH, RANK, REALLOC, REINTERPRET_CAST, RESHAPE, STORE, SUBVIEW, TRANSPOSE, VIEW,
+};
 
 /// The dialect's definition. Its folds and patterns make `arith` ops, so register [`crate::arith`] too.
 pub fn dialect() -> Dialect {

@@ -51,6 +51,7 @@ impl DominatorTree {
     }
 
     /// The reachable blocks, each after its dominators, with the place in this order just past those it dominates.
+    #[doc(hidden)]
     pub fn preorder(&self) -> impl ExactSizeIterator<Item = (Block, usize)> {
         self.order.iter().map(|&(block, end)| (block, end as usize))
     }

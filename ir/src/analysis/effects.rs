@@ -32,7 +32,7 @@ impl Body {
 
     /// Whether the op is known to have no effects but these. It stops at the first other one.
     #[inline]
-    pub fn has_only_effects(&self, op: Op, allowed: Effects) -> bool {
+    pub(crate) fn has_only_effects(&self, op: Op, allowed: Effects) -> bool {
         self.all_reached(op, |op| match self.info(op) {
             info if info.effects().is_some_and(|effects| allowed.contains(effects)) => {
                 ControlFlow::Continue(info.traits().contains(Traits::RECURSIVE_EFFECTS))

@@ -107,6 +107,7 @@ impl Body {
     }
 
     /// The regions that have several blocks, in the order of their making. It does not walk the ops.
+    #[doc(hidden)]
     pub fn branching_regions(&self) -> impl Iterator<Item = Region> {
         let regions =
             self.regions.iter().enumerate().filter(|(_, data)| !data.erased && data.first != data.last);

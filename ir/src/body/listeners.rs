@@ -112,6 +112,7 @@ impl Body {
     }
 
     /// Ends a fan-out over [`Self::nested_many_mut`]: tells this body's listeners what they missed.
+    #[doc(hidden)]
     pub fn join_nested(&mut self) {
         let Some(watchers) = &self.watchers else { return };
         let waiting: Vec<Shared> =
@@ -205,6 +206,7 @@ impl Body {
     /// Tells listeners that `values` are about to take over the op's results. [`Self::replace`] does this
     /// itself; it is for code that moves the uses and erases the op in steps.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn note_replaced(&mut self, op: Op, values: &[Value]) {
         if self.is_watched(op) {
             self.notify(op, &Event::Replaced(values.to_vec()));

@@ -144,6 +144,7 @@ impl Body {
     }
 
     /// Makes room for about this many more ops.
+    #[doc(hidden)]
     pub fn reserve(&mut self, ops: usize) {
         self.ops.reserve_exact(ops);
         self.values.reserve_exact(ops);
@@ -179,6 +180,7 @@ impl Body {
 
     /// A number that changes with each edit of this body, whatever happens in nested ones.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn local_edits(&self) -> u64 {
         self.changes.edits
     }

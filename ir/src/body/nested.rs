@@ -49,6 +49,7 @@ impl Body {
     /// # Panics
     /// If an op has no nested body, or is listed twice.
     #[track_caller]
+    #[doc(hidden)]
     pub fn nested_many_mut(&mut self, ops: &[Op]) -> Vec<&mut Body> {
         ops.iter().for_each(|&op| self.lend_listeners(op, true));
         let mut order: Vec<(usize, usize)> =
@@ -114,11 +115,6 @@ impl Body {
         let body = self.take_nested(op).ok_or(EditError::Detached)?;
         self.erase_moved(op);
         Ok(body)
-    }
-
-    /// Takes the nested bodies out, so that they can be dropped in parallel. Their ops are left empty.
-    pub fn drain_nested(&mut self) -> Vec<Body> {
-        self.nested_ops(self.root()).into_iter().filter_map(|op| self.take_nested(op)).collect()
     }
 
     /// A copy of the present state.

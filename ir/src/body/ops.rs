@@ -128,6 +128,7 @@ impl Body {
     /// Whether the op has no regions, successors, discardable attributes or nested body.
     #[inline(always)]
     #[track_caller]
+    #[doc(hidden)]
     pub fn is_plain(&self, op: Op) -> bool {
         self.op_data(op).extra == 0
     }

@@ -65,6 +65,7 @@ impl Body {
     /// The dictionary of the attributes that are not properties, unless it is empty.
     #[inline]
     #[track_caller]
+    #[doc(hidden)]
     pub fn discardable_dict(&self, op: Op) -> Option<Attr> {
         let (body, op) = self.resolve(op);
         body.extra(body.op_data(op))?.attrs

@@ -220,6 +220,7 @@ impl Context {
     }
 
     /// The value of the entry with this name.
+    #[doc(hidden)]
     pub fn find_entry(&self, entries: &[NamedAttr], name: &str) -> Option<Attr> {
         entries.iter().find(|entry| self.bytes(entry.0) == name.as_bytes()).map(|entry| entry.1)
     }

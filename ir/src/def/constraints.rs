@@ -113,6 +113,7 @@ impl TypeConstraint {
     }
 
     /// Like [`Self::exactly`], for text that was loaded.
+    #[doc(hidden)]
     pub fn spelled(text: impl Into<Text>) -> Self {
         Self { description: text.into(), test: Test::Plain(|_, _| false), exact: true, stripped: None }
     }
@@ -120,6 +121,7 @@ impl TypeConstraint {
     /// Says that all are `!name<...>` of a partial dialect. A format writes a single one as `<...>`, unless it is
     /// `qualified`.
     #[must_use]
+    #[doc(hidden)]
     pub fn stripped(mut self, name: impl Into<Text>) -> Self {
         self.stripped = Some(name.into());
         self
@@ -156,6 +158,7 @@ pub enum AttrSyntax {
     /// A dense array of this element type, as `[1, 2]`.
     Array(Type),
     /// The attribute `#name<...>` of a partial dialect, as `<...>`.
+    #[doc(hidden)]
     Stripped(Text),
 }
 

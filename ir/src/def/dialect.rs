@@ -86,6 +86,7 @@ impl Dialect {
 
     /// Checks each symbol table that has a discardable attribute with its prefix, before the ops in it are checked.
     #[must_use]
+    #[doc(hidden)]
     pub fn verify_marked_tables(
         mut self,
         check: impl Fn(&crate::Body, crate::Op) -> super::Verdict + Send + Sync + 'static,
@@ -97,6 +98,7 @@ impl Dialect {
     /// Says that only a part of the dialect is defined here. Its types and attributes are kept as text, and an op
     /// with no definition is treated like one of an unknown dialect.
     #[must_use]
+    #[doc(hidden)]
     pub fn partial(mut self) -> Self {
         self.partial = true;
         self
@@ -150,6 +152,7 @@ impl Dialect {
     }
 
     /// The branch that takes the place of one of its returns, if it has one.
+    #[doc(hidden)]
     pub fn jump(&self, ctx: &Context, target: Block, values: &[Value], loc: Loc) -> Option<OpSpec> {
         let mut spec = OpSpec::new(ctx.find_op(self.jump.as_deref()?)?.id(), loc);
         spec.operands.extend_from_slice(values);

@@ -35,6 +35,7 @@ impl EnumDef {
 
     /// Writes the cases with no brackets or quotes around them, as in `#index<cmp_predicate eq>`.
     #[must_use]
+    #[doc(hidden)]
     pub fn bare(mut self) -> Self {
         self.bare = true;
         self

@@ -18,6 +18,7 @@ pub struct OpName(pub(super) u32);
 impl OpName {
     /// A dense index for side tables. It depends on thread timing, so nothing may be ordered by it.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -272,7 +273,7 @@ impl OpInfo {
 
     /// The number of its property slots.
     #[inline(always)]
-    pub fn prop_slots(&self) -> usize {
+    pub(crate) fn prop_slots(&self) -> usize {
         self.prop_slots.into()
     }
 

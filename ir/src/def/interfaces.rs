@@ -18,11 +18,13 @@ pub trait Branch: Send + Sync {
     fn set_forwarded(&self, body: &mut Body, op: Op, successor: usize, values: &[Value]);
 
     /// [`Self::forwarded`] for each successor. An op that may have thousands finds them all in one go.
+    #[doc(hidden)]
     fn all_forwarded(&self, body: &Body, op: Op) -> SmallVec<[Range<usize>; 2]> {
         (0..body.successors(op).len()).map(|successor| self.forwarded(body, op, successor)).collect()
     }
 
     /// [`Self::set_forwarded`] for each successor, with one list for each.
+    #[doc(hidden)]
     fn set_all_forwarded(&self, body: &mut Body, op: Op, lists: &[Vec<Value>]) {
         lists
             .iter()

@@ -92,6 +92,7 @@ const FOLDING_TRAITS: Traits = Traits::COMMUTATIVE
 impl OpInfo {
     /// Whether [`Body::fold`] can ever find something for such an op.
     #[inline]
+    #[doc(hidden)]
     pub fn can_fold(&self) -> bool {
         self.traits().intersects(FOLDING_TRAITS) || self.def.as_ref().is_some_and(|def| def.fold.is_some())
     }

@@ -104,6 +104,7 @@ impl Pattern {
 
     /// Whether an op that has its root's name has the [feeder](Self::fed_by) that it asks for.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn is_worth_trying(&self, body: &crate::Body, op: Op) -> bool {
         self.feeder.is_none_or(|(operand, key)| {
             body.operands(op).get(operand).is_some_and(|value| body.defined_by(value, key).is_some())
@@ -120,12 +121,14 @@ impl Pattern {
     /// Says that it only gives the uses of some results to constants, which it builds before the op. A fold cannot
     /// do that, so constant propagation applies such a pattern too.
     #[must_use]
+    #[doc(hidden)]
     pub fn partial_fold(mut self) -> Self {
         self.is_partial_fold = true;
         self
     }
 
     /// Whether it is a [partial fold](Self::partial_fold).
+    #[doc(hidden)]
     pub fn is_partial_fold(&self) -> bool {
         self.is_partial_fold
     }

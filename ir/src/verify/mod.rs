@@ -55,6 +55,7 @@ impl Body {
     }
 
     /// Whether this body has passed the verifier, and neither it nor a nested one has changed since.
+    #[doc(hidden)]
     pub fn is_verified(&self) -> bool {
         self.verified.0.lock().as_ref().is_some_and(|verified| verified.edits == self.changes().edits)
     }

@@ -17,6 +17,7 @@ use super::{Detail, Trace};
 const FIRST_ID: u64 = 1 << 48;
 
 /// Adds the spans of other processes to a [`Trace`]. Once that has ended, they are dropped.
+#[doc(hidden)]
 pub struct SpanImporter {
     recorder: Arc<Recorder>,
     /// The trace's threads that stand for the workers of other processes.
@@ -27,6 +28,7 @@ pub struct SpanImporter {
 /// A span of another process.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct ForeignSpan<'a> {
     /// Its kind, such as `pass-execution`.
     pub tag: &'a str,
@@ -49,6 +51,7 @@ impl<'a> ForeignSpan<'a> {
 ///
 /// The process's threads are numbered densely. The spans of thread 0 go inside that action, and each other thread
 /// gets a row of its own.
+#[doc(hidden)]
 pub struct Import<'a> {
     importer: &'a SpanImporter,
     /// For each thread, the id of each open span, or zero.
@@ -57,6 +60,7 @@ pub struct Import<'a> {
 
 impl<W> Trace<W> {
     /// Gives a handle that adds the spans of other processes.
+    #[doc(hidden)]
     pub fn importer(&self) -> SpanImporter {
         let recorder = Arc::clone(&self.recorder);
         SpanImporter { recorder, workers: Mutex::default(), next_id: AtomicU64::new(FIRST_ID) }

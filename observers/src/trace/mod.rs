@@ -114,16 +114,19 @@ impl<W: Write + Send + 'static> Trace<W> {
 
 impl<W> Trace<W> {
     /// What records the actions, to attach to a [sibling](Runtime::sibling) of the runtime too.
+    #[doc(hidden)]
     pub fn observer(&self) -> Arc<dyn Observer> {
         self.recorder.clone()
     }
 
     /// Opens a span on this thread, for work that cannot be put in a closure and so be an action.
+    #[doc(hidden)]
     pub fn begin_span(&self, tag: &str, name: &str) {
         self.recorder.begin_span(tag, name);
     }
 
     /// Closes the span that this thread opened last.
+    #[doc(hidden)]
     pub fn end_span(&self, failed: bool) {
         self.recorder.end_span(failed);
     }

@@ -117,7 +117,7 @@ impl Recorder {
     pub(super) fn begin_span(&self, tag: &str, name: &str) {
         let chunk = &mut self.slot().0.lock().chunk;
         let (tag_len, name_len) = (chunk.add_text(tag), chunk.add_text(name));
-        let subject = isopass_runtime::Subject::NONE;
+        let subject = isopass_runtime::Subject::default();
         chunk.records.push(Record::Begin { time: self.now(), subject, tag_len, name_len, args_len: 0 });
     }
 

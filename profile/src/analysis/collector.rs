@@ -160,7 +160,7 @@ impl Collector {
         }
     }
 
-    pub fn finish(mut self, mut trace: Trace) -> (Profile, Waits) {
+    pub(crate) fn finish(mut self, mut trace: Trace) -> (Profile, Waits) {
         let mut waits = Waits::new();
         let mut threads = vec![Vec::new(); self.processes.len()];
         for (thread, _) in self.busy.iter().enumerate().filter(|(_, busy)| busy.is_some()) {

@@ -21,7 +21,7 @@ pub(super) struct Plan {
 
 impl Plan {
     /// Each fork is its owner, or `None` for the root, and its tasks.
-    pub fn new<'a>(
+    pub(super) fn new<'a>(
         serial: u64,
         tasks: impl Iterator<Item = u64>,
         forks: impl Iterator<Item = (Option<usize>, &'a [u32])>,
@@ -52,12 +52,12 @@ impl Plan {
     }
 
     /// The length of the critical path.
-    pub fn length(&self) -> u64 {
+    pub(super) fn length(&self) -> u64 {
         self.chain[self.root()]
     }
 
     /// The tasks on the critical path, each before those that it starts.
-    pub fn critical_tasks(&self) -> Vec<usize> {
+    pub(super) fn critical_tasks(&self) -> Vec<usize> {
         let mut path = Vec::new();
         let mut stack = vec![self.root()];
         while let Some(task) = stack.pop() {
@@ -68,7 +68,7 @@ impl Plan {
     }
 
     /// The wall time on `cores` cores.
-    pub fn replay(&self, cores: usize) -> u64 {
+    pub(super) fn replay(&self, cores: usize) -> u64 {
         // Each entry is the tasks of one fan-out that have not started, after the first one's chain.
         let mut ready = BinaryHeap::<(u64, &[u32])>::new();
         let mut running = BinaryHeap::from([Reverse((self.work[self.root()], self.root()))]);

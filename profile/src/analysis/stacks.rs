@@ -124,7 +124,7 @@ impl Visitor for Trees {
 }
 
 impl Trees {
-    pub fn finish(mut self, names: &Names, waits: &Waits) -> Result<Stacks, Error> {
+    pub(crate) fn finish(mut self, names: &Names, waits: &Waits) -> Result<Stacks, Error> {
         let mut stacks = Stacks::default();
         // Frames still to visit: the stack above them, and whether they are tasks of its last frame.
         let mut pending = vec![(Vec::<Name>::new(), self.outermost, false)];

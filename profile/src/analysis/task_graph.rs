@@ -57,17 +57,17 @@ pub(super) struct Fork {
 
 impl TaskGraph {
     #[inline]
-    pub fn cover(&mut self, span: &Span<'_>) {
+    pub(super) fn cover(&mut self, span: &Span<'_>) {
         let extent = self.extent.get_or_insert(span.start..span.end());
         *extent = extent.start.min(span.start)..extent.end.max(span.end());
     }
 
-    pub fn wall(&self) -> u64 {
+    pub(super) fn wall(&self) -> u64 {
         self.extent.as_ref().map_or(0, length)
     }
 
     /// Returns the fork's index, unless its id was used before.
-    pub fn add_fork(&mut self, id: u64, span: &Span<'_>, inside_time: u64) -> Option<usize> {
+    pub(super) fn add_fork(&mut self, id: u64, span: &Span<'_>, inside_time: u64) -> Option<usize> {
         let index = self.fork_index(id);
         let earlier = self.tasks_on_thread.entry(span.thread).or_default();
         let first = earlier.partition_point(|&task| self.tasks[task as usize].time.end <= span.start);
@@ -90,7 +90,7 @@ impl TaskGraph {
     }
 
     /// `forks` are the fan-outs that are part of the task.
-    pub fn add_task(&mut self, parent: u64, span: &Span<'_>, inside_time: u64, forks: &[usize]) {
+    pub(super) fn add_task(&mut self, parent: u64, span: &Span<'_>, inside_time: u64, forks: &[usize]) {
         let (task, parent) = (self.tasks.len(), self.fork_index(parent));
         let parent = &mut self.forks[parent];
         parent.tasks.push(task as u32);
@@ -106,7 +106,7 @@ impl TaskGraph {
     }
 
     /// Finds how long each fan-out waited, and takes that out of its task's work.
-    pub fn settle_waits(&mut self) -> Vec<(&Fork, u64)> {
+    pub(super) fn settle_waits(&mut self) -> Vec<(&Fork, u64)> {
         let mut waits = Vec::new();
         for fork in self.forks.iter().filter(|fork| fork.seen) {
             let inside = &self.tasks_on_thread[&fork.thread][fork.inside.clone()];
@@ -121,7 +121,7 @@ impl TaskGraph {
     }
 
     /// Adds the serial share, the critical path, the stragglers and the replays to `totals`.
-    pub fn explain(&self, threads: usize, totals: &mut Totals) {
+    pub(super) fn explain(&self, threads: usize, totals: &mut Totals) {
         let wall = self.wall();
         let serial = wall - time_in_any(self.tasks.iter());
         let forks = self.forks.iter().map(|fork| (fork.owner, fork.tasks.as_slice()));

@@ -157,16 +157,16 @@ pub(crate) struct Trouble {
 
 impl Totals {
     /// The time that all threads spent in spans, other than waiting.
-    pub fn work(&self) -> u64 {
+    pub(crate) fn work(&self) -> u64 {
         self.threads.iter().map(|thread| thread.busy).sum()
     }
 
-    pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = (Name, &Times)> {
+    pub(crate) fn of_kind(&self, kind: Kind) -> impl Iterator<Item = (Name, &Times)> {
         self.spans.iter().filter(move |(key, _)| key.kind == kind).map(|(key, times)| (key.name, times))
     }
 
     /// Adds `other`, whose names `ours` translates.
-    pub fn add(&mut self, other: Totals, ours: &dyn Fn(Name) -> Name) {
+    pub(crate) fn add(&mut self, other: Totals, ours: &dyn Fn(Name) -> Name) {
         let both = |(first, second)| (ours(first), ours(second));
         let span = |key: SpanKey| SpanKey { category: ours(key.category), name: ours(key.name), ..key };
         let stage = |key: StageKey| StageKey { pipeline: ours(key.pipeline), pass: ours(key.pass), ..key };
@@ -194,14 +194,14 @@ impl Totals {
         }
     }
 
-    pub fn sample_counter(&mut self, name: Name, value: f64) {
+    pub(crate) fn sample_counter(&mut self, name: Name, value: f64) {
         let peak = self.counter_peaks.entry(name).or_insert(value);
         *peak = peak.max(value);
     }
 }
 
 impl Parallelism {
-    pub fn add(&mut self, other: &Parallelism) {
+    pub(crate) fn add(&mut self, other: &Parallelism) {
         let pairs = [
             (&mut self.wall, other.wall),
             (&mut self.capacity, other.capacity),

@@ -55,7 +55,7 @@ struct Side<'a> {
 }
 
 impl Bench {
-    pub fn run(&self) -> Result<(), Error> {
+    pub(super) fn run(&self) -> Result<(), Error> {
         let mut sides = self.sides()?;
         let in_out = |error| Error::from(error).in_file(&self.out);
         fs::create_dir_all(&self.out).map_err(in_out)?;

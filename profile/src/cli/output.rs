@@ -17,12 +17,15 @@ pub(super) struct Output {
 }
 
 impl Output {
-    pub fn save(&self, text: &str, warnings: &[String]) -> Result<(), Error> {
+    pub(super) fn save(&self, text: &str, warnings: &[String]) -> Result<(), Error> {
         super::warn(warnings);
         self.write(|out| Ok(out.write_all(text.as_bytes())?))
     }
 
-    pub fn write(&self, content: impl FnOnce(&mut dyn Write) -> Result<(), Error>) -> Result<(), Error> {
+    pub(super) fn write(
+        &self,
+        content: impl FnOnce(&mut dyn Write) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         match self.path.as_deref().filter(|&path| path != "-") {
             Some(path) => replace(path, content).map_err(|error| error.in_file(path)),
             None => match buffered(io::stdout().lock(), content) {

@@ -150,7 +150,7 @@ impl<'a> Change<'a> {
         }
     }
 
-    pub fn size(&self) -> u64 {
+    pub(super) fn size(&self) -> u64 {
         self.base.abs_diff(self.new)
     }
 
@@ -169,7 +169,7 @@ impl Verdict {
         }
     }
 
-    pub fn name(self) -> &'static str {
+    pub(super) fn name(self) -> &'static str {
         match self {
             Verdict::Regression => "regression",
             Verdict::Slower => "slower",

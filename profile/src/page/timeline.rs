@@ -46,7 +46,7 @@ impl Visitor for Timeline {
 
 impl Timeline {
     /// Times are nanoseconds since the first span. Text, because a tree of a million values is large.
-    pub fn into_json(self, trace: &Trace) -> String {
+    pub(super) fn into_json(self, trace: &Trace) -> String {
         let origin = self.threads.iter().flatten().map(|bar| bar.start).min().unwrap_or(0);
         let label = |process: usize, name: &str| match trace.processes.len() {
             1 => name.to_owned(),

@@ -46,7 +46,7 @@ enum State {
 }
 
 impl Decoder {
-    pub fn feed(&mut self, bytes: &[u8], sink: &mut impl EventSink) -> Result<(), Error> {
+    pub(crate) fn feed(&mut self, bytes: &[u8], sink: &mut impl EventSink) -> Result<(), Error> {
         self.pending.extend_from_slice(bytes);
         if self.pending.len() >= self.retry_at.max(BYTE_ORDER_MARK.len()) {
             self.drain(sink)?;
@@ -54,7 +54,7 @@ impl Decoder {
         Ok(())
     }
 
-    pub fn finish(mut self, sink: &mut impl EventSink) -> Result<Ending, Error> {
+    pub(crate) fn finish(mut self, sink: &mut impl EventSink) -> Result<Ending, Error> {
         self.drain(sink)?;
         if self.state == State::Start {
             return Err(Error::new("not a trace: it is empty"));

@@ -41,7 +41,7 @@ pub(crate) struct Args<'a> {
 
 impl<'a> Event<'a> {
     #[inline(always)]
-    pub fn read(&mut self, cursor: &mut Cursor<'a>) -> Result<(), Stop> {
+    pub(crate) fn read(&mut self, cursor: &mut Cursor<'a>) -> Result<(), Stop> {
         let start = cursor.at;
         cursor.object(
             #[inline(always)]
@@ -102,7 +102,7 @@ impl<'a> Args<'a> {
     }
 
     /// All the members, for the rare events whose arguments are not known ahead.
-    pub fn all(&self) -> serde_json::Value {
+    pub(crate) fn all(&self) -> serde_json::Value {
         serde_json::from_str(&String::from_utf8_lossy(self.text)).unwrap_or_default()
     }
 }

@@ -31,7 +31,7 @@ struct Running {
 
 impl MlirOpt {
     /// Fills in a span that begins inside `outer`.
-    pub fn begin(
+    pub(super) fn begin(
         &mut self,
         span: &mut Span<'_>,
         event: &Event<'_>,
@@ -58,7 +58,7 @@ impl MlirOpt {
         }
     }
 
-    pub fn end(&mut self, span: &Span<'_>) {
+    pub(super) fn end(&mut self, span: &Span<'_>) {
         if let Some(at) = span.id.and_then(|id| self.running.iter().rposition(|running| running.id == id)) {
             self.running.remove(at);
         }

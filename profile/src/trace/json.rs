@@ -23,13 +23,13 @@ pub(crate) enum Stop {
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(bytes: &'a [u8]) -> Self {
+    pub(crate) fn new(bytes: &'a [u8]) -> Self {
         Cursor { bytes, at: 0 }
     }
 
     /// Skips white space and returns the next byte.
     #[inline(always)]
-    pub fn peek(&mut self) -> Result<u8, Stop> {
+    pub(crate) fn peek(&mut self) -> Result<u8, Stop> {
         loop {
             match self.bytes.get(self.at) {
                 Some(&byte) if byte > b' ' => return Ok(byte),
@@ -41,20 +41,20 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline(always)]
-    pub fn eat(&mut self, byte: u8) -> Result<bool, Stop> {
+    pub(crate) fn eat(&mut self, byte: u8) -> Result<bool, Stop> {
         let found = self.bytes.get(self.at) == Some(&byte) || self.peek()? == byte;
         self.at += usize::from(found);
         Ok(found)
     }
 
     #[inline(always)]
-    pub fn expect(&mut self, byte: u8, what: &'static str) -> Result<(), Stop> {
+    pub(crate) fn expect(&mut self, byte: u8, what: &'static str) -> Result<(), Stop> {
         if self.eat(byte)? { Ok(()) } else { Err(Stop::Expected(what)) }
     }
 
     /// Reads an object. `member` gets each key and must read its value.
     #[inline(always)]
-    pub fn object(
+    pub(crate) fn object(
         &mut self,
         mut member: impl FnMut(&'a [u8], &mut Self) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
@@ -72,7 +72,7 @@ impl<'a> Cursor<'a> {
 
     /// Reads a key and its colon.
     #[inline(always)]
-    pub fn key(&mut self) -> Result<&'a [u8], Stop> {
+    pub(crate) fn key(&mut self) -> Result<&'a [u8], Stop> {
         self.expect(b'"', "a key in double quotes")?;
         let key = self.rest_of_string()?;
         self.expect(b':', "`:`")?;
@@ -81,7 +81,7 @@ impl<'a> Cursor<'a> {
 
     /// Reads any value and returns its text, without the quotes if it is a string.
     #[inline(always)]
-    pub fn value(&mut self) -> Result<&'a [u8], Stop> {
+    pub(crate) fn value(&mut self) -> Result<&'a [u8], Stop> {
         if self.eat(b'"')? {
             return self.rest_of_string();
         }
@@ -95,7 +95,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The text from `start` up to the cursor.
-    pub fn since(&self, start: usize) -> &'a [u8] {
+    pub(crate) fn since(&self, start: usize) -> &'a [u8] {
         &self.bytes[start..self.at]
     }
 

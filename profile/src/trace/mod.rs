@@ -102,7 +102,7 @@ pub(crate) struct Span<'a> {
 }
 
 impl Span<'_> {
-    pub fn end(&self) -> i64 {
+    pub(crate) fn end(&self) -> i64 {
         self.start + self.duration as i64
     }
 }

@@ -10,9 +10,9 @@ use super::json;
 pub(crate) struct Name(u32);
 
 impl Name {
-    pub const NONE: Name = Name(0);
+    pub(crate) const NONE: Name = Name(0);
 
-    pub fn index(self) -> usize {
+    pub(crate) fn index(self) -> usize {
         self.0 as usize
     }
 }
@@ -26,7 +26,7 @@ pub(crate) struct Names {
 impl Names {
     /// Interns the inside of a JSON string.
     #[inline]
-    pub fn intern_json(&mut self, raw: &[u8]) -> Name {
+    pub(crate) fn intern_json(&mut self, raw: &[u8]) -> Name {
         if raw.is_empty() {
             return Name::NONE;
         }
@@ -36,7 +36,7 @@ impl Names {
         }
     }
 
-    pub fn intern(&mut self, text: &str) -> Name {
+    pub(crate) fn intern(&mut self, text: &str) -> Name {
         if let Some(&name) = self.ids.get(text.as_bytes()) {
             return name;
         }
@@ -48,12 +48,12 @@ impl Names {
     }
 
     /// Interns all of `other`, and returns the function from its names to ours.
-    pub fn adopt(&mut self, other: &Names) -> impl Fn(Name) -> Name + use<> {
+    pub(crate) fn adopt(&mut self, other: &Names) -> impl Fn(Name) -> Name + use<> {
         let ours: Vec<Name> = other.texts.iter().map(|text| self.intern(text)).collect();
         move |name| ours[name.index()]
     }
 
-    pub fn texts(&self) -> &[Arc<str>] {
+    pub(crate) fn texts(&self) -> &[Arc<str>] {
         &self.texts
     }
 }

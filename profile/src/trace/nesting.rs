@@ -44,7 +44,7 @@ impl<C: Carry> Siblings<C> {
 
 impl<C: Carry> Nesting<C> {
     /// Takes the children of a complete span.
-    pub fn claim(&mut self, span: &Span<'_>) -> Siblings<C> {
+    pub(super) fn claim(&mut self, span: &Span<'_>) -> Siblings<C> {
         let floor = self.open.last().map_or(0, |&(_, length)| length);
         let inside = |child: &&Siblings<C>| child.start >= span.start && child.end <= span.end();
         let first = self.unclaimed.len() - self.unclaimed[floor..].iter().rev().take_while(inside).count();
@@ -52,26 +52,26 @@ impl<C: Carry> Nesting<C> {
         self.take_from(first)
     }
 
-    pub fn begin(&mut self, span: Span<'static>) {
+    pub(super) fn begin(&mut self, span: Span<'static>) {
         self.open.push((span, self.unclaimed.len()));
     }
 
-    pub fn depth(&self) -> usize {
+    pub(super) fn depth(&self) -> usize {
         self.open.len()
     }
 
-    pub fn innermost_open(&self) -> Option<&Span<'static>> {
+    pub(super) fn innermost_open(&self) -> Option<&Span<'static>> {
         self.open.last().map(|(span, _)| span)
     }
 
     /// Takes the innermost open span and its children.
-    pub fn end(&mut self) -> Option<(Span<'static>, Siblings<C>)> {
+    pub(super) fn end(&mut self) -> Option<(Span<'static>, Siblings<C>)> {
         let (span, first) = self.open.pop()?;
         Some((span, self.take_from(first)))
     }
 
     /// Leaves a span for its parent. `was_open` says that it came from [`Self::end`].
-    pub fn push(&mut self, span: &Span<'_>, carry: C, was_open: bool) {
+    pub(super) fn push(&mut self, span: &Span<'_>, carry: C, was_open: bool) {
         let fine_grained = matches!(span.kind, Kind::Rewrite | Kind::Other) && span.parent.is_none();
         let new =
             Siblings { start: span.start, end: span.end(), covered: span.duration, carry, fine_grained };
@@ -85,7 +85,7 @@ impl<C: Carry> Nesting<C> {
         }
     }
 
-    pub fn take_outermost(&mut self) -> C {
+    pub(super) fn take_outermost(&mut self) -> C {
         self.take_from(0).carry
     }
 

@@ -58,7 +58,7 @@ impl<V: Visitor> EventSink for Reader<V> {
 }
 
 impl<V: Visitor> Reader<V> {
-    pub fn new(visitor: V) -> Self {
+    pub(crate) fn new(visitor: V) -> Self {
         Reader {
             visitor,
             trace: Trace::default(),
@@ -74,7 +74,7 @@ impl<V: Visitor> Reader<V> {
         }
     }
 
-    pub fn finish(mut self, ending: Ending) -> Result<(V, Trace), Error> {
+    pub(crate) fn finish(mut self, ending: Ending) -> Result<(V, Trace), Error> {
         for thread in 0..self.nesting.len() {
             while self.nesting[thread].innermost_open().is_some() {
                 self.end(thread, self.latest_time, true)?;

@@ -3,37 +3,37 @@
 use isopass_profile::{Format, Profile, Report};
 use serde_json::{Value, json};
 
-pub fn span(category: &str, name: &str, thread: u32, start: u64, end: u64, args: Value) -> Value {
+pub(crate) fn span(category: &str, name: &str, thread: u32, start: u64, end: u64, args: Value) -> Value {
     json!({"ph": "X", "cat": category, "name": name, "pid": 1, "tid": thread, "ts": start, "dur": end - start, "args": args})
 }
 
-pub fn pass(name: &str, thread: u32, start: u64, end: u64, args: Value) -> Value {
+pub(crate) fn pass(name: &str, thread: u32, start: u64, end: u64, args: Value) -> Value {
     span("pass-execution", name, thread, start, end, args)
 }
 
-pub fn metadata(name: &str, args: Value) -> Value {
+pub(crate) fn metadata(name: &str, args: Value) -> Value {
     json!({"ph": "M", "name": name, "pid": 1, "tid": 0, "args": args})
 }
 
 /// The events as an array, one a line.
-pub fn text(events: &[Value]) -> String {
+pub(crate) fn text(events: &[Value]) -> String {
     format!("[{}]\n", events.iter().map(Value::to_string).collect::<Vec<_>>().join(",\n"))
 }
 
-pub fn profile(trace: impl AsRef<[u8]>) -> Profile {
+pub(crate) fn profile(trace: impl AsRef<[u8]>) -> Profile {
     Profile::from_reader(trace.as_ref()).unwrap()
 }
 
-pub fn to_json(report: &Report) -> Value {
+pub(crate) fn to_json(report: &Report) -> Value {
     serde_json::from_str(&report.render(Format::Json)).unwrap()
 }
 
-pub fn report(trace: impl AsRef<[u8]>) -> Value {
+pub(crate) fn report(trace: impl AsRef<[u8]>) -> Value {
     to_json(&profile(trace).report())
 }
 
 /// The named columns of each row of a table.
-pub fn select(report: &Value, table: &str, columns: &[&str]) -> Value {
+pub(crate) fn select(report: &Value, table: &str, columns: &[&str]) -> Value {
     let rows = report["tables"][table].as_array().unwrap().iter();
     rows.map(|row| columns.iter().map(|column| row.get(column).unwrap().clone()).collect::<Value>()).collect()
 }
@@ -45,7 +45,7 @@ pub fn select(report: &Value, table: &str, columns: &[&str]) -> Value {
 /// 0   [parse][ nested: [a...][b..]  (waits)       ][ dce  ]
 /// 1           [ big: canonicalize 60, cse 20      ]
 /// ```
-pub fn two_threads(big: &str) -> Vec<Value> {
+pub(crate) fn two_threads(big: &str) -> Vec<Value> {
     let pipeline = "func.func(canonicalize,cse)";
     let on = |symbol: &str, before: u32, after: u32, rewrites: &str| json!({"symbol": symbol, "ops_before": before, "ops_after": after, "changed": before != after, "rewrites": rewrites});
     let task = |symbol: &str| json!({"symbol": symbol, "parent": 7});
@@ -73,7 +73,7 @@ pub fn two_threads(big: &str) -> Vec<Value> {
 }
 
 /// One thread runs `cse` on each function in turn. A function is its name, its ops and its time.
-pub fn functions_in_turn(functions: impl IntoIterator<Item = (String, u64, u64)>) -> String {
+pub(crate) fn functions_in_turn(functions: impl IntoIterator<Item = (String, u64, u64)>) -> String {
     let (mut events, mut now) = (Vec::new(), 0);
     for (symbol, ops, time) in functions {
         events.push(pass(
@@ -98,7 +98,7 @@ pub fn functions_in_turn(functions: impl IntoIterator<Item = (String, u64, u64)>
 }
 
 /// The same cases in every run.
-pub fn seeded() -> proptest::test_runner::Config {
+pub(crate) fn seeded() -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
     proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
 }

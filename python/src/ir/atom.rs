@@ -20,10 +20,10 @@ use crate::run::refuse;
 
 #[pyclass(frozen, subclass, module = "isopass._core")]
 #[derive(Default)]
-pub struct Atom(Late<(Py<Context>, Meaning)>);
+pub(crate) struct Atom(Late<(Py<Context>, Meaning)>);
 
 #[derive(Clone, PartialEq, Hash)]
-pub enum Meaning {
+pub(crate) enum Meaning {
     Type(Type),
     Attr(Attr),
     Loc(Loc),
@@ -31,7 +31,7 @@ pub enum Meaning {
 }
 
 /// An object of the class that the registry has for this kind.
-pub fn cast<'py>(context: &Bound<'py, Context>, meaning: Meaning) -> PyResult<Bound<'py, PyAny>> {
+pub(crate) fn cast<'py>(context: &Bound<'py, Context>, meaning: Meaning) -> PyResult<Bound<'py, PyAny>> {
     let caster = CASTERS.look_up(&PyString::new(context.py(), &meaning.kind(context.get())))?;
     caster.call1((Atom((context.clone().unbind(), meaning).into()),))
 }
@@ -78,7 +78,7 @@ impl Atom {
     }
 
     #[getter]
-    pub fn context<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, Context>> {
+    pub(crate) fn context<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, Context>> {
         Ok(self.0.get()?.0.bind(py).clone())
     }
 
@@ -149,7 +149,7 @@ macro_rules! readers {
     ($($name:ident $variant:ident $rust:ty, $what:literal;)*) => {
         impl Atom {$(
             #[inline]
-            pub fn $name(&self, context: &Bound<'_, Context>) -> PyResult<$rust> {
+            pub(crate) fn $name(&self, context: &Bound<'_, Context>) -> PyResult<$rust> {
                 match self.0.get()? {
                     (own, _) if !own.is(context) => Err(other_context()),
                     (_, Meaning::$variant(value)) => Ok(Clone::clone(value)),
@@ -180,7 +180,7 @@ readers! {
 }
 
 impl Meaning {
-    pub fn kind(&self, context: &Context) -> Cow<'static, str> {
+    pub(crate) fn kind(&self, context: &Context) -> Cow<'static, str> {
         match self {
             Self::Type(ty) => types::kind(&context.ctx, *ty),
             Self::Attr(attr) => attributes::kind(&context.ctx, *attr),
@@ -191,7 +191,7 @@ impl Meaning {
 }
 
 /// What passes between the languages with the help of a context.
-pub trait Part: Sized {
+pub(crate) trait Part: Sized {
     fn read(context: &Bound<'_, Context>, object: &Bound<'_, PyAny>) -> PyResult<Self>;
     fn write<'py>(&self, context: &Bound<'py, Context>) -> PyResult<Bound<'py, PyAny>>;
 }
@@ -220,14 +220,14 @@ impl<T: Part> Part for Option<T> {
     }
 }
 
-pub fn read_all<T: Part, C: FromIterator<T>>(
+pub(crate) fn read_all<T: Part, C: FromIterator<T>>(
     context: &Bound<'_, Context>,
     objects: &Bound<'_, PyAny>,
 ) -> PyResult<C> {
     objects.try_iter()?.map(|object| T::read(context, &object?)).collect()
 }
 
-pub fn write_all<'py, T: Part>(
+pub(crate) fn write_all<'py, T: Part>(
     context: &Bound<'py, Context>,
     items: &[T],
 ) -> PyResult<Vec<Bound<'py, PyAny>>> {
@@ -235,38 +235,38 @@ pub fn write_all<'py, T: Part>(
 }
 
 /// The arguments of [`Atom::_make`].
-pub struct Parts<'a, 'py> {
+pub(crate) struct Parts<'a, 'py> {
     pub context: &'a Bound<'py, Context>,
     parts: &'a Bound<'py, PyTuple>,
 }
 
 impl<'py> Parts<'_, 'py> {
-    pub fn ctx(&self) -> &isopass::ir::Context {
+    pub(crate) fn ctx(&self) -> &isopass::ir::Context {
         &self.context.get().ctx
     }
 
-    pub fn object(&self, index: usize) -> PyResult<Bound<'py, PyAny>> {
+    pub(crate) fn object(&self, index: usize) -> PyResult<Bound<'py, PyAny>> {
         self.parts.get_item(index)
     }
 
-    pub fn get<T: Part>(&self, index: usize) -> PyResult<T> {
+    pub(crate) fn get<T: Part>(&self, index: usize) -> PyResult<T> {
         T::read(self.context, &self.object(index)?)
     }
 
-    pub fn all<T: Part, C: FromIterator<T>>(&self, index: usize) -> PyResult<C> {
+    pub(crate) fn all<T: Part, C: FromIterator<T>>(&self, index: usize) -> PyResult<C> {
         read_all(self.context, &self.object(index)?)
     }
 
     /// A number, a flag or a list of them. One that is out of range is a `TypeError`, as in MLIR's bindings.
-    pub fn plain<T: FromPyObjectOwned<'py>>(&self, index: usize) -> PyResult<T> {
+    pub(crate) fn plain<T: FromPyObjectOwned<'py>>(&self, index: usize) -> PyResult<T> {
         self.object(index)?.extract::<T>().map_err(|error| PyTypeError::new_err(error.into().to_string()))
     }
 
-    pub fn invalid(&self, failure: &str, message: impl std::fmt::Display) -> PyErr {
+    pub(crate) fn invalid(&self, failure: &str, message: impl std::fmt::Display) -> PyErr {
         refuse(self.context, failure, Diagnostic::error(Loc::UNKNOWN, message))
     }
 
-    pub fn unknown(&self, kind: &str) -> PyErr {
+    pub(crate) fn unknown(&self, kind: &str) -> PyErr {
         PyValueError::new_err(format!("there is no kind '{kind}'"))
     }
 }

@@ -16,15 +16,15 @@ use crate::store::{Handle, Key, edit_together};
 
 #[pyclass(frozen, subclass, module = "isopass._core")]
 #[derive(Default)]
-pub struct Block(Late<Handle<ir::Block>>);
+pub(crate) struct Block(Late<Handle<ir::Block>>);
 
-pub fn object(py: Python<'_>, handle: Handle<ir::Block>) -> PyResult<Bound<'_, Block>> {
+pub(crate) fn object(py: Python<'_>, handle: Handle<ir::Block>) -> PyResult<Bound<'_, Block>> {
     let object = BLOCK.blank::<Block>(py)?;
     object.get().0.set(handle).map(|()| object)
 }
 
 impl Block {
-    pub fn handle(&self) -> PyResult<&Handle<ir::Block>> {
+    pub(crate) fn handle(&self) -> PyResult<&Handle<ir::Block>> {
         self.0.get()
     }
 }
@@ -197,7 +197,7 @@ impl Block {
 
 /// It looks one op ahead, so the op that it has just given may be erased or moved.
 #[pyclass(module = "isopass.ir")]
-pub struct OperationIterator {
+pub(crate) struct OperationIterator {
     block: Handle<ir::Block>,
     next: Option<Key<ir::Op>>,
 }

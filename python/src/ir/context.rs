@@ -17,7 +17,7 @@ use crate::run::{hooks::Hook, pools, refuse};
 use crate::store::Moves;
 
 #[pyclass(frozen, subclass, module = "isopass._core")]
-pub struct Context {
+pub(crate) struct Context {
     pub ctx: ir::Context,
     pub moves: Arc<Moves>,
     pub allows_unregistered: AtomicBool,
@@ -139,17 +139,17 @@ impl Context {
 
 impl Context {
     /// An op's name, as a string that is made once.
-    pub fn op_name<'py>(&self, py: Python<'py>, name: ir::def::OpName) -> Bound<'py, PyString> {
+    pub(crate) fn op_name<'py>(&self, py: Python<'py>, name: ir::def::OpName) -> Bound<'py, PyString> {
         self.op_names.get(py, name, || self.ctx.op_info(name).name().into())
     }
 
     /// A type's kind, as a string that is made once.
-    pub fn type_kind<'py>(&self, py: Python<'py>, ty: ir::Type) -> Bound<'py, PyString> {
+    pub(crate) fn type_kind<'py>(&self, py: Python<'py>, ty: ir::Type) -> Bound<'py, PyString> {
         self.type_kinds.get(py, ty, || super::types::kind(&self.ctx, ty))
     }
 
     /// Keeps a listener's exception until the edit or the run is over.
-    pub fn note_listener_fault(&self, fault: PyErr) {
+    pub(crate) fn note_listener_fault(&self, fault: PyErr) {
         let earlier = self.listener_fault.lock().take();
         let kept = earlier.unwrap_or(fault);
         *self.listener_fault.lock() = Some(kept);
@@ -157,7 +157,7 @@ impl Context {
     }
 
     #[inline]
-    pub fn raise_listener_fault(&self, _attached: Python<'_>) -> PyResult<()> {
+    pub(crate) fn raise_listener_fault(&self, _attached: Python<'_>) -> PyResult<()> {
         if !self.has_listener_fault.load(Relaxed) {
             return Ok(());
         }

@@ -24,7 +24,7 @@ use crate::store::{Forest, Handle, Key, Owner, Party, edit_together};
 
 type Operands = SmallVec<[Handle<ir::Value>; 4]>;
 
-pub struct Request<'a, 'py> {
+pub(super) struct Request<'a, 'py> {
     pub name: &'a str,
     pub results: Option<&'a Bound<'py, PyAny>>,
     pub operands: Option<&'a Bound<'py, PyAny>>,
@@ -36,7 +36,11 @@ pub struct Request<'a, 'py> {
 }
 
 impl<'py> Request<'_, 'py> {
-    pub fn create(&self, loc: Option<Bound<'py, Atom>>, ip: &Bound<'py, PyAny>) -> PyResult<Handle<ir::Op>> {
+    pub(super) fn create(
+        &self,
+        loc: Option<Bound<'py, Atom>>,
+        ip: &Bound<'py, PyAny>,
+    ) -> PyResult<Handle<ir::Op>> {
         let (context, loc) = scope::op_location(ip.py(), loc)?;
         let ctx = &context.get().ctx;
         let mut spec = OpSpec::new(ctx.op_name(self.name), loc);
@@ -185,7 +189,7 @@ fn add_values(object: &Bound<'_, PyAny>, values: &mut Operands) -> PyResult<bool
 }
 
 /// Copies an op to an insertion point. One that uses nothing from outside leaves its store alone.
-pub fn clone(original: &Handle<ir::Op>, ip: &Bound<'_, PyAny>) -> PyResult<Handle<ir::Op>> {
+pub(super) fn clone(original: &Handle<ir::Op>, ip: &Bound<'_, PyAny>) -> PyResult<Handle<ir::Op>> {
     let (context, point) = (original.context().bind(ip.py()), Point::given_or_current(ip)?);
     let place = point.as_ref().map(|point| point.get().place()).transpose()?;
     let closed = original.read(|forest, body, op| {

@@ -17,7 +17,7 @@ use pyo3::{ffi, prelude::*};
 use super::atom::Atom;
 
 #[pyclass(frozen, subclass, extends = Atom, module = "isopass._core")]
-pub struct Elements;
+pub(crate) struct Elements;
 
 #[pymethods]
 impl Elements {
@@ -118,7 +118,7 @@ fn buffer_format(ctx: &ir::Context, element: Type) -> Option<(&'static CStr, isi
 }
 
 /// An element of an array or of dense scalars.
-pub fn element(ctx: &ir::Context, attr: Attr, index: usize) -> Option<Attr> {
+pub(crate) fn element(ctx: &ir::Context, attr: Attr, index: usize) -> Option<Attr> {
     if let Some(elements) = ctx.as_array(attr) {
         return elements.get(index).copied();
     }
@@ -137,7 +137,7 @@ pub fn element(ctx: &ir::Context, attr: Attr, index: usize) -> Option<Attr> {
 }
 
 /// How dense elements store these scalars.
-pub fn bytes_of(ctx: &ir::Context, scalars: &[Attr]) -> PyResult<Vec<u8>> {
+pub(crate) fn bytes_of(ctx: &ir::Context, scalars: &[Attr]) -> PyResult<Vec<u8>> {
     let mut bytes = Vec::new();
     for &scalar in scalars {
         match ctx.attr_kind(scalar) {

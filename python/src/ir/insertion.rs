@@ -14,10 +14,10 @@ use crate::store::{Forest, Handle, edit_together};
 
 #[pyclass(frozen, subclass, module = "isopass._core")]
 #[derive(Default)]
-pub struct Point(Late<Place>);
+pub(crate) struct Point(Late<Place>);
 
 /// Before an op, or else at the end of a block.
-pub struct Place {
+pub(crate) struct Place {
     pub block: Handle<ir::Block>,
     pub before: Option<Handle<ir::Op>>,
 }
@@ -55,13 +55,13 @@ impl Point {
 }
 
 impl Point {
-    pub fn place(&self) -> PyResult<&Place> {
+    pub(crate) fn place(&self) -> PyResult<&Place> {
         self.0.get()
     }
 
     /// What an `ip=` argument stands for. `False` is no insertion point.
     #[inline]
-    pub fn given_or_current<'py>(ip: &Bound<'py, PyAny>) -> PyResult<Option<Bound<'py, Self>>> {
+    pub(crate) fn given_or_current<'py>(ip: &Bound<'py, PyAny>) -> PyResult<Option<Bound<'py, Self>>> {
         if ip.is_none() {
             Ok(scope::current(ip.py()).2)
         } else if ip.is(&*PyBool::new(ip.py(), false)) {
@@ -76,7 +76,7 @@ impl Point {
 impl Place {
     /// The point in the block's body.
     #[inline]
-    pub fn resolve(&self, forest: &Forest) -> PyResult<InsertPoint> {
+    pub(crate) fn resolve(&self, forest: &Forest) -> PyResult<InsertPoint> {
         let (body, block) = forest.get(self.block.key)?;
         let Some(before) = &self.before else {
             if body.last_op(block).is_some_and(|last| body.has_traits(last, Traits::TERMINATOR)) {

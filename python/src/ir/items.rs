@@ -15,10 +15,10 @@ use crate::store::{Handle, edit_together};
 
 #[pyclass(frozen, subclass, sequence, module = "isopass._core")]
 #[derive(Default)]
-pub struct Items(Late<Window>);
+pub(crate) struct Items(Late<Window>);
 
 #[derive(Clone)]
-pub enum Source {
+pub(crate) enum Source {
     Operands(Handle<ir::Op>),
     Results(Handle<ir::Op>),
     Regions(Handle<ir::Op>),
@@ -35,7 +35,7 @@ struct Window {
 
 impl Items {
     #[inline]
-    pub fn of(py: Python<'_>, source: Source) -> PyResult<Bound<'_, Self>> {
+    pub(crate) fn of(py: Python<'_>, source: Source) -> PyResult<Bound<'_, Self>> {
         Window { len: source.len()?, source, start: 0, step: 1 }.object(py)
     }
 }

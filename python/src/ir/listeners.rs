@@ -15,7 +15,7 @@ use crate::store::{Handle, Key, lease};
 
 /// One listener on one op.
 #[pyclass(frozen, module = "isopass._core")]
-pub struct Watch {
+pub(crate) struct Watch {
     op: Handle<ir::Op>,
     listener: Arc<dyn Listener>,
 }

@@ -8,7 +8,7 @@ use pyo3::types::PyTuple;
 use super::atom::{Part, Parts, write_all};
 use super::context::Context;
 
-pub fn kind(ctx: &ir::Context, loc: Loc) -> &'static str {
+pub(super) fn kind(ctx: &ir::Context, loc: Loc) -> &'static str {
     match *ctx.loc_kind(loc) {
         LocKind::Unknown => "loc.unknown",
         LocKind::File(_) | LocKind::Range { .. } => "loc.file",
@@ -19,7 +19,7 @@ pub fn kind(ctx: &ir::Context, loc: Loc) -> &'static str {
     }
 }
 
-pub fn parts<'py>(context: &Bound<'py, Context>, loc: Loc) -> PyResult<Bound<'py, PyTuple>> {
+pub(super) fn parts<'py>(context: &Bound<'py, Context>, loc: Loc) -> PyResult<Bound<'py, PyTuple>> {
     let (py, c) = (context.py(), context);
     let range = |at: &FilePosition, line, column| {
         (at.file.write(c)?, at.line, at.column, line, column).into_pyobject(py)
@@ -34,7 +34,7 @@ pub fn parts<'py>(context: &Bound<'py, Context>, loc: Loc) -> PyResult<Bound<'py
     }
 }
 
-pub fn make(kind: &str, parts: &Parts<'_, '_>) -> PyResult<Loc> {
+pub(super) fn make(kind: &str, parts: &Parts<'_, '_>) -> PyResult<Loc> {
     let ctx = parts.ctx();
     Ok(match kind {
         "unknown" => Loc::UNKNOWN,

@@ -1,19 +1,19 @@
 //! The base classes of `isopass.ir`.
 
-pub mod atom;
+pub(crate) mod atom;
 mod attributes;
-pub mod block;
-pub mod context;
+pub(crate) mod block;
+pub(crate) mod context;
 mod create;
-pub mod elements;
-pub mod insertion;
-pub mod items;
-pub mod listeners;
+pub(crate) mod elements;
+pub(crate) mod insertion;
+pub(crate) mod items;
+pub(crate) mod listeners;
 mod locations;
-pub mod operation;
-pub mod print;
-pub mod records;
-pub mod scope;
+pub(crate) mod operation;
+pub(crate) mod print;
+pub(crate) mod records;
+pub(crate) mod scope;
 mod types;
-pub mod value;
+pub(crate) mod value;
 mod walk;

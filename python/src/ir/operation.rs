@@ -16,22 +16,26 @@ use crate::store::{Handle, edit_together};
 
 #[pyclass(frozen, subclass, module = "isopass._core")]
 #[derive(Default)]
-pub struct Op(Late<Handle<ir::Op>>);
+pub(crate) struct Op(Late<Handle<ir::Op>>);
 
 /// An `Operation`.
 #[inline]
-pub fn operation(py: Python<'_>, handle: Handle<ir::Op>) -> PyResult<Bound<'_, Op>> {
+pub(crate) fn operation(py: Python<'_>, handle: Handle<ir::Op>) -> PyResult<Bound<'_, Op>> {
     let object = OPERATION.blank::<Op>(py)?;
     object.get().0.set(handle).map(|()| object)
 }
 
 /// An object of the class that the registry has for the op.
-pub fn view(py: Python<'_>, handle: Handle<ir::Op>) -> PyResult<Bound<'_, Op>> {
+pub(crate) fn view(py: Python<'_>, handle: Handle<ir::Op>) -> PyResult<Bound<'_, Op>> {
     let name = handle.read(|_, body, op| Ok(body.info(op).id()))?;
     named_view(py, handle, name)
 }
 
-pub fn named_view(py: Python<'_>, handle: Handle<ir::Op>, name: ir::def::OpName) -> PyResult<Bound<'_, Op>> {
+pub(crate) fn named_view(
+    py: Python<'_>,
+    handle: Handle<ir::Op>,
+    name: ir::def::OpName,
+) -> PyResult<Bound<'_, Op>> {
     let class = OP_CLASSES.look_up(&handle.context().get().op_name(py, name))?;
     let object = if class.is_none() { OP_VIEW.blank::<Op>(py)? } else { blank(&class)? };
     object.get().0.set(handle).map(|()| object)
@@ -43,7 +47,7 @@ pub fn named_view(py: Python<'_>, handle: Handle<ir::Op>, name: ir::def::OpName)
 #[pyo3(signature = (
     name, results=None, operands=None, attributes=None, successors=None, regions=0, loc=None, ip=None, infer_type=false
 ))]
-pub fn create_operation<'py>(
+pub(crate) fn create_operation<'py>(
     name: &Bound<'py, PyString>,
     results: Option<&Bound<'py, PyAny>>,
     operands: Option<&Bound<'py, PyAny>>,
@@ -75,7 +79,7 @@ pub fn create_operation<'py>(
 
 impl Op {
     #[inline]
-    pub fn handle(&self) -> PyResult<&Handle<ir::Op>> {
+    pub(crate) fn handle(&self) -> PyResult<&Handle<ir::Op>> {
         self.0.get()
     }
 }

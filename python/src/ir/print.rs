@@ -14,7 +14,7 @@ use crate::run::Run;
 use crate::store::{Forest, Handle};
 
 #[derive(FromPyObject)]
-pub struct Options {
+pub(crate) struct Options {
     large_elements_limit: Option<u64>,
     large_resource_limit: Option<u64>,
     enable_debug_info: bool,
@@ -40,7 +40,7 @@ impl From<Options> for PrintOptions {
     }
 }
 
-pub fn op(py: Python<'_>, handle: &Handle<Op>, options: &PrintOptions) -> PyResult<Vec<u8>> {
+pub(crate) fn op(py: Python<'_>, handle: &Handle<Op>, options: &PrintOptions) -> PyResult<Vec<u8>> {
     let context = handle.context().bind(py);
     let printed = handle.read(|forest, body, op| {
         let resources = resources(context.get(), forest);
@@ -60,14 +60,14 @@ pub fn op(py: Python<'_>, handle: &Handle<Op>, options: &PrintOptions) -> PyResu
     printed.or_else(|ended| Ok(ended.conclude(py, "Printing failed")??))
 }
 
-pub fn block(handle: &Handle<Block>) -> PyResult<String> {
+pub(crate) fn block(handle: &Handle<Block>) -> PyResult<String> {
     handle.read(|forest, body, block| {
         let around = body.block_op(block).unwrap_or(body.root());
         part(forest, body, around, Part::Block(block), None, &PrintOptions::default()).map(lossy)
     })
 }
 
-pub fn value(handle: &Handle<Value>, options: &PrintOptions) -> PyResult<String> {
+pub(crate) fn value(handle: &Handle<Value>, options: &PrintOptions) -> PyResult<String> {
     handle.read(|forest, body, value| {
         let around = body.defining_op(value).or_else(|| body.block_op(body.value_block(value)?));
         part(forest, body, around.unwrap_or(body.root()), Part::Value(value), None, options).map(lossy)

@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use super::context::Context;
 
 #[derive(IntoPyObject)]
-pub struct OpRecord {
+pub(crate) struct OpRecord {
     name: String,
     summary: String,
     infers_results: bool,
@@ -33,14 +33,14 @@ struct PropertyRecord {
 }
 
 #[derive(IntoPyObject)]
-pub struct EnumRecord {
+pub(crate) struct EnumRecord {
     name: String,
     cases: Vec<(String, u64)>,
     separator: Option<&'static str>,
 }
 
 #[pyfunction]
-pub fn op_records(context: &Context, dialect: &str) -> Vec<OpRecord> {
+pub(crate) fn op_records(context: &Context, dialect: &str) -> Vec<OpRecord> {
     let record = |info: &OpInfo| OpRecord {
         name: info.name().into(),
         summary: info.summary().into(),
@@ -55,7 +55,7 @@ pub fn op_records(context: &Context, dialect: &str) -> Vec<OpRecord> {
 }
 
 #[pyfunction]
-pub fn enum_record(context: &Context, name: &str) -> Option<EnumRecord> {
+pub(crate) fn enum_record(context: &Context, name: &str) -> Option<EnumRecord> {
     context.ctx.enum_id(name).map(|id| enumeration(context.ctx.enum_def(id)))
 }
 

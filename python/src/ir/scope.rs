@@ -28,7 +28,7 @@ static USES_TRACEBACKS: AtomicBool = AtomicBool::new(false);
 
 /// Makes a context, a location or an insertion point current. The other two stay if the context does.
 #[pyfunction]
-pub fn enter(entered: &Bound<'_, PyAny>) -> PyResult<()> {
+pub(crate) fn enter(entered: &Bound<'_, PyAny>) -> PyResult<()> {
     let py = entered.py();
     let (mut location, mut point) =
         (entered.cast::<Atom>().ok().cloned(), entered.cast::<Point>().ok().cloned());
@@ -49,7 +49,7 @@ pub fn enter(entered: &Bound<'_, PyAny>) -> PyResult<()> {
 }
 
 #[pyfunction]
-pub fn leave(entered: &Bound<'_, PyAny>) -> PyResult<()> {
+pub(crate) fn leave(entered: &Bound<'_, PyAny>) -> PyResult<()> {
     let frame = FRAMES.with_borrow_mut(|frames| frames.pop_if(|frame| frame.entered.is(entered)));
     frame.map(drop).ok_or_else(|| PyRuntimeError::new_err("the `with` blocks were not left in order"))
 }
@@ -58,7 +58,7 @@ type Current<'py> = (Option<Bound<'py, Context>>, Option<Bound<'py, Atom>>, Opti
 
 /// The current context, location and insertion point.
 #[pyfunction]
-pub fn current(py: Python<'_>) -> Current<'_> {
+pub(crate) fn current(py: Python<'_>) -> Current<'_> {
     FRAMES.with_borrow(|frames| {
         let Some(Frame { context, location, point, .. }) = frames.last() else { return (None, None, None) };
         let (location, point) =
@@ -70,26 +70,29 @@ pub fn current(py: Python<'_>) -> Current<'_> {
 /// The given location, or else the current one.
 #[pyfunction]
 #[pyo3(signature = (given))]
-pub fn location<'py>(py: Python<'py>, given: Option<Bound<'py, Atom>>) -> PyResult<Bound<'py, Atom>> {
+pub(crate) fn location<'py>(py: Python<'py>, given: Option<Bound<'py, Atom>>) -> PyResult<Bound<'py, Atom>> {
     given.or_else(|| current(py).1).ok_or_else(|| {
         PyRuntimeError::new_err("no location is current: pass loc=, or use `with Location.unknown():`")
     })
 }
 
 #[pyfunction]
-pub fn use_tracebacks(enabled: bool) {
+pub(crate) fn use_tracebacks(enabled: bool) {
     USES_TRACEBACKS.store(enabled, Relaxed);
 }
 
 /// The given context, or else the current one.
-pub fn context<'py>(py: Python<'py>, given: Option<Bound<'py, Context>>) -> PyResult<Bound<'py, Context>> {
+pub(crate) fn context<'py>(
+    py: Python<'py>,
+    given: Option<Bound<'py, Context>>,
+) -> PyResult<Bound<'py, Context>> {
     given.or_else(|| current(py).0).ok_or_else(|| {
         PyRuntimeError::new_err("no context is current: pass context=, or use `with Context():`")
     })
 }
 
 /// The context and the location of a new op.
-pub fn op_location<'py>(
+pub(crate) fn op_location<'py>(
     py: Python<'py>,
     given: Option<Bound<'py, Atom>>,
 ) -> PyResult<(Bound<'py, Context>, Loc)> {
@@ -102,7 +105,7 @@ pub fn op_location<'py>(
 }
 
 /// Runs a callback on a stack of its own, which starts with a context and a location.
-pub fn isolated<R>(
+pub(crate) fn isolated<R>(
     context: &Bound<'_, Context>,
     location: Option<&Py<Atom>>,
     callback: impl FnOnce() -> R,

@@ -13,7 +13,7 @@ use super::context::Context;
 /// In the order of `IntegerType.Signedness`.
 const SIGNEDNESS: [Signedness; 3] = [Signedness::Signless, Signedness::Signed, Signedness::Unsigned];
 
-pub fn kind(ctx: &ir::Context, ty: Type) -> Cow<'static, str> {
+pub(super) fn kind(ctx: &ir::Context, ty: Type) -> Cow<'static, str> {
     Cow::Borrowed(match ctx.type_kind(ty) {
         TypeKind::Integer { .. } => "type.integer",
         TypeKind::Index => "type.index",
@@ -33,14 +33,14 @@ pub fn kind(ctx: &ir::Context, ty: Type) -> Cow<'static, str> {
 }
 
 /// It ends with the dialect and the name, and is opaque only if the context does not know the dialect.
-pub fn opaque_kind(ctx: &ir::Context, family: &str, opaque: &Opaque) -> String {
+pub(super) fn opaque_kind(ctx: &ir::Context, family: &str, opaque: &Opaque) -> String {
     let name = opaque.data().split(|&byte| byte == b'<').next().unwrap_or_default();
     let group = if ctx.dialect(ctx.bytes(opaque.dialect())).is_some() { "dialect" } else { "opaque" };
     format!("{family}.{group}.{}.{}", ctx.text(opaque.dialect()), String::from_utf8_lossy(name))
 }
 
 /// A shaped type's parts start with its element type and its shape.
-pub fn parts<'py>(context: &Bound<'py, Context>, ty: Type) -> PyResult<Bound<'py, PyTuple>> {
+pub(super) fn parts<'py>(context: &Bound<'py, Context>, ty: Type) -> PyResult<Bound<'py, PyTuple>> {
     let (py, c) = (context.py(), context);
     match context.get().ctx.type_kind(ty) {
         TypeKind::Integer { width, signedness } => {
@@ -72,7 +72,7 @@ pub fn parts<'py>(context: &Bound<'py, Context>, ty: Type) -> PyResult<Bound<'py
     }
 }
 
-pub fn make(kind: &str, parts: &Parts<'_, '_>) -> PyResult<Type> {
+pub(super) fn make(kind: &str, parts: &Parts<'_, '_>) -> PyResult<Type> {
     let ctx = parts.ctx();
     let shape = || parts.plain::<Vec<i64>>(1).map(Into::into);
     let space =

@@ -16,10 +16,10 @@ use crate::store::{Forest, Handle, Key, Owner, edit_together};
 
 #[pyclass(frozen, subclass, module = "isopass._core")]
 #[derive(Default)]
-pub struct Value(Late<Handle<ir::Value>>);
+pub(crate) struct Value(Late<Handle<ir::Value>>);
 
 /// What it takes to make a value's object once the store is unlocked.
-pub struct Found {
+pub(crate) struct Found {
     key: Key<ir::Value>,
     ty: Type,
     is_result: bool,
@@ -27,7 +27,7 @@ pub struct Found {
 
 impl Found {
     #[inline]
-    pub fn new(forest: &Forest, body: &Body, value: ir::Value) -> Self {
+    pub(crate) fn new(forest: &Forest, body: &Body, value: ir::Value) -> Self {
         Self {
             key: forest.key(body, value),
             ty: body.ty(value),
@@ -36,7 +36,7 @@ impl Found {
     }
 
     /// An `OpResult` or a `BlockArgument`, or what the caster of the value's type makes of that.
-    pub fn object<'py>(&self, py: Python<'py>, owner: &Arc<Owner>) -> PyResult<Bound<'py, PyAny>> {
+    pub(crate) fn object<'py>(&self, py: Python<'py>, owner: &Arc<Owner>) -> PyResult<Bound<'py, PyAny>> {
         let object = if self.is_result { &OP_RESULT } else { &BLOCK_ARGUMENT }.blank::<Value>(py)?;
         object.get().0.set(Handle { owner: Arc::clone(owner), key: self.key })?;
         let caster = VALUE_CASTERS.look_up(&owner.context().get().type_kind(py, self.ty))?;
@@ -46,7 +46,7 @@ impl Found {
 
 impl Value {
     #[inline]
-    pub fn handle(&self) -> PyResult<&Handle<ir::Value>> {
+    pub(crate) fn handle(&self) -> PyResult<&Handle<ir::Value>> {
         self.0.get()
     }
 }

@@ -15,7 +15,7 @@ enum Step {
 }
 
 /// Gives false if the callback interrupted the walk.
-pub fn walk(root: &Handle<Op>, callback: &Bound<'_, PyAny>, pre_order: bool) -> PyResult<bool> {
+pub(super) fn walk(root: &Handle<Op>, callback: &Bound<'_, PyAny>, pre_order: bool) -> PyResult<bool> {
     let (py, results) = (callback.py(), WALK_RESULT.get(callback.py())?);
     let [advance, skip, interrupt] = [intern!(py, "ADVANCE"), intern!(py, "SKIP"), intern!(py, "INTERRUPT")]
         .map(|name| results.getattr(name));

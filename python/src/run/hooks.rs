@@ -24,7 +24,7 @@ use crate::store::lease;
 const CONTROLS: [Control; 5] = [Control::Apply, Control::Skip, Control::Step, Control::Next, Control::Finish];
 
 #[pyclass(frozen, module = "isopass._core")]
-pub struct Hook(Arc<Shared>);
+pub(crate) struct Hook(Arc<Shared>);
 
 struct Shared {
     role: Role,
@@ -101,12 +101,12 @@ thread_local! {
     static IN_HOOK: Cell<bool> = const { Cell::new(false) };
 }
 
-pub fn is_in_hook() -> bool {
+pub(crate) fn is_in_hook() -> bool {
     IN_HOOK.get()
 }
 
 /// Runs a hook's code. Hooks do not hear of what it parses, prints or runs, or they would never end.
-pub fn unobserved<R>(code: impl FnOnce() -> R) -> R {
+pub(crate) fn unobserved<R>(code: impl FnOnce() -> R) -> R {
     let outer = IN_HOOK.replace(true);
     let result = code();
     IN_HOOK.set(outer);

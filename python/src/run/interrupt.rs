@@ -21,11 +21,11 @@ static TOKEN: AtomicPtr<Cancellation> = AtomicPtr::new(std::ptr::null_mut());
 static IS_CATCHING: AtomicBool = AtomicBool::new(false);
 
 /// Holds the handler to put back, if it was replaced.
-pub struct Interrupts(Option<unsafe extern "C" fn(c_int)>);
+pub(super) struct Interrupts(Option<unsafe extern "C" fn(c_int)>);
 
 impl Interrupts {
     /// It does nothing in a nested run, on other threads, or if the program has a handler of its own.
-    pub fn catch(py: Python<'_>) -> PyResult<Self> {
+    pub(super) fn catch(py: Python<'_>) -> PyResult<Self> {
         if IS_CATCHING.load(SeqCst) || !crate::links::IS_INTERRUPTIBLE.get(py)?.call0()?.is_truthy()? {
             return Ok(Self(None));
         }
@@ -37,7 +37,7 @@ impl Interrupts {
         Ok(Self(Some(unsafe { ffi::PyOS_setsig(SIGINT, on_interrupt) })))
     }
 
-    pub fn cancellation(&self) -> Cancellation {
+    pub(super) fn cancellation(&self) -> Cancellation {
         self.0.and(token()).cloned().unwrap_or_default()
     }
 }

@@ -1,11 +1,11 @@
 //! Work on the runtime. The GIL is released for all of it, and callbacks take it back on whatever thread they run.
 
-pub mod hooks;
+pub(crate) mod hooks;
 mod interrupt;
-pub mod patterns;
-pub mod pipeline;
-pub mod pools;
-pub mod profile;
+pub(crate) mod patterns;
+pub(crate) mod pipeline;
+pub(crate) mod pools;
+pub(crate) mod profile;
 mod reports;
 
 use std::ops::ControlFlow;
@@ -32,7 +32,7 @@ use crate::store::{Forest, Handle, Key, Owner};
 const SMALL_OPS: usize = 2048;
 
 /// One call from Python, and what its callbacks share.
-pub struct Run {
+pub(crate) struct Run {
     context: Py<Context>,
     /// The caller's location, which callbacks start with.
     location: Option<Py<Atom>>,
@@ -45,14 +45,14 @@ pub struct Run {
 
 /// A run that is over. It is concluded once the IR is unlocked, since diagnostic handlers may read that.
 #[must_use]
-pub struct Ended<R> {
+pub(crate) struct Ended<R> {
     run: Arc<Run>,
     result: Result<R, Failure>,
     diagnostics: Vec<Diagnostic>,
 }
 
 impl Run {
-    pub fn new(context: &Bound<'_, Context>) -> Arc<Self> {
+    pub(crate) fn new(context: &Bound<'_, Context>) -> Arc<Self> {
         Self::with_cancellation(context, Cancellation::default())
     }
 
@@ -75,12 +75,12 @@ impl Run {
     }
 
     /// Whether to print or verify a body on the runtime: it is large, or somebody watches.
-    pub fn pays(context: &Context, body: &Body) -> bool {
+    pub(crate) fn pays(context: &Context, body: &Body) -> bool {
         !hooks::is_in_hook()
             && (profile::is_recording() || !context.hooks.lock().is_empty() || body.op_count() > SMALL_OPS)
     }
 
-    pub fn execute<R: Send>(
+    pub(crate) fn execute<R: Send>(
         self: Arc<Self>,
         py: Python<'_>,
         work: impl FnOnce(&mut Task<'_>) -> Result<R, Failure> + Send,
@@ -123,7 +123,7 @@ impl Run {
 
 impl<R> Ended<R> {
     /// Raises a callback's exception, or else an `MLIRError` that starts with `failure` if the run failed.
-    pub fn conclude(self, py: Python<'_>, failure: &str) -> PyResult<R> {
+    pub(crate) fn conclude(self, py: Python<'_>, failure: &str) -> PyResult<R> {
         let context = self.run.context.bind(py);
         let fault = self.run.fault.lock().take();
         fault.map_or(Ok(()), |(_, error)| Err(error))?;
@@ -138,7 +138,7 @@ impl<R> Ended<R> {
 }
 
 /// Runs Python code, which does not check how much stack is left, from within a recursion over the IR.
-pub fn with_python_stack<R>(code: impl FnOnce() -> R) -> R {
+pub(crate) fn with_python_stack<R>(code: impl FnOnce() -> R) -> R {
     stacker::maybe_grow(4 << 20, 16 << 20, code)
 }
 
@@ -171,7 +171,7 @@ impl Sink for Output<'_> {
 }
 
 /// The `MLIRError` for one diagnostic.
-pub fn refuse(context: &Bound<'_, Context>, failure: &str, error: Diagnostic) -> PyErr {
+pub(crate) fn refuse(context: &Bound<'_, Context>, failure: &str, error: Diagnostic) -> PyErr {
     report(context, Some(failure), &[error])
         .err()
         .unwrap_or_else(|| PyRuntimeError::new_err(failure.to_owned()))
@@ -199,7 +199,7 @@ fn report(context: &Bound<'_, Context>, failure: Option<&str>, diagnostics: &[Di
 /// Parses and verifies a module, or else exactly one op.
 #[pyfunction]
 #[pyo3(signature = (context, text, file, is_module))]
-pub fn parse<'py>(
+pub(crate) fn parse<'py>(
     py: Python<'py>,
     context: Option<Bound<'py, Context>>,
     text: &[u8],
@@ -233,7 +233,7 @@ pub fn parse<'py>(
     operation(py, Handle { owner, key })
 }
 
-pub fn verify(py: Python<'_>, handle: &Handle<ir::Op>) -> PyResult<()> {
+pub(crate) fn verify(py: Python<'_>, handle: &Handle<ir::Op>) -> PyResult<()> {
     const FAILURE: &str = "Verification failed";
     let context = handle.context().bind(py);
     let outcome = handle.read(|forest, body, op| {
@@ -271,7 +271,7 @@ fn find_unregistered(context: &Context, body: &Body, op: ir::Op) -> Option<Diagn
 
 impl Forest {
     /// Verifies an op, unless it has passed since the last edit.
-    pub fn verify(&self, body: &Body, op: ir::Op) -> Result<(), Vec<Diagnostic>> {
+    pub(crate) fn verify(&self, body: &Body, op: ir::Op) -> Result<(), Vec<Diagnostic>> {
         let place = Some(Key { body: body.id(), id: op });
         if *self.verified.lock() != place {
             body.verify(op)?;

@@ -15,7 +15,7 @@ use crate::ir::operation::{Op, view};
 use crate::store::lease;
 
 #[derive(FromPyObject)]
-pub struct PythonPattern {
+pub(crate) struct PythonPattern {
     name: String,
     root: String,
     benefit: u16,
@@ -24,7 +24,7 @@ pub struct PythonPattern {
 }
 
 #[derive(FromPyObject)]
-pub struct Config {
+pub(crate) struct Config {
     max_iterations: i64,
     max_num_rewrites: i64,
     use_top_down_traversal: bool,
@@ -37,7 +37,7 @@ pub struct Config {
 /// Rewrites the ops under `op` greedily, or with no `config` in one walk. Gives whether that converged.
 #[pyfunction]
 #[pyo3(signature = (op, patterns, config))]
-pub fn apply_patterns(
+pub(crate) fn apply_patterns(
     op: &Bound<'_, Op>,
     patterns: Vec<PythonPattern>,
     config: Option<Config>,

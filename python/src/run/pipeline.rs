@@ -19,7 +19,7 @@ static BUILT_IN: LazyLock<PassRegistry> = LazyLock::new(isopass::pass_registry);
 
 /// A pipeline. With Python passes it is made anew for each run, so that they know whom to give an exception.
 #[pyclass(frozen, module = "isopass._core")]
-pub struct Pipeline {
+pub(crate) struct Pipeline {
     context: Py<Context>,
     anchor: Option<String>,
     texts: Vec<String>,
@@ -38,7 +38,7 @@ struct PythonPass {
 }
 
 #[pyfunction]
-pub fn pass_names() -> Vec<&'static str> {
+pub(crate) fn pass_names() -> Vec<&'static str> {
     BUILT_IN.iter().map(PassDef::name).collect()
 }
 

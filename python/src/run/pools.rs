@@ -23,10 +23,10 @@ struct Pool {
 static POOLS: Mutex<Vec<Pool>> = Mutex::new(Vec::new());
 
 /// A runtime without threads.
-pub static ALONE: LazyLock<Arc<Runtime>> = LazyLock::new(|| Arc::new(start(1)));
+pub(crate) static ALONE: LazyLock<Arc<Runtime>> = LazyLock::new(|| Arc::new(start(1)));
 
 /// Workers that nobody else uses until the result is dropped. Zero threads is one for each core.
-pub fn reserve(threads: usize) -> Arc<Runtime> {
+pub(crate) fn reserve(threads: usize) -> Arc<Runtime> {
     // A worker that waits for others would run more callbacks on top of the one that it is in.
     if threads == 1 || rayon::current_thread_index().is_some() {
         return Arc::clone(&ALONE);
@@ -45,6 +45,6 @@ pub fn reserve(threads: usize) -> Arc<Runtime> {
 }
 
 /// Its threads start when a run first needs them.
-pub fn start(threads: usize) -> Runtime {
+pub(crate) fn start(threads: usize) -> Runtime {
     NonZeroUsize::new(threads).map_or_else(Runtime::new, Runtime::with_threads)
 }

@@ -22,7 +22,7 @@ struct Recorder {
 }
 
 #[pyclass(frozen, module = "isopass._core")]
-pub struct Recording {
+pub(crate) struct Recording {
     trace: RwLock<Option<Trace<Vec<u8>>>>,
     recorder: Arc<Recorder>,
 }
@@ -107,14 +107,14 @@ type Rendered = (String, String);
 const ROWS_IN_TEXT: usize = 10;
 
 #[pyfunction]
-pub fn report(py: Python<'_>, trace: &[u8]) -> PyResult<Rendered> {
+pub(crate) fn report(py: Python<'_>, trace: &[u8]) -> PyResult<Rendered> {
     let read = || Profile::from_reader(trace).map(|it| render(&it.report(), &it.report_top(ROWS_IN_TEXT)));
     py.detach(read).map_err(unreadable)
 }
 
 #[pyfunction]
 #[pyo3(signature = (base, new, fail_over))]
-pub fn compare(
+pub(crate) fn compare(
     py: Python<'_>,
     base: Vec<PyBackedBytes>,
     new: Vec<PyBackedBytes>,
@@ -128,7 +128,7 @@ pub fn compare(
 }
 
 #[pyfunction]
-pub fn page(py: Python<'_>, trace: &[u8]) -> PyResult<String> {
+pub(crate) fn page(py: Python<'_>, trace: &[u8]) -> PyResult<String> {
     py.detach(|| Page::from_reader(trace).map(|page| page.html())).map_err(unreadable)
 }
 

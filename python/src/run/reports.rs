@@ -13,7 +13,7 @@ use pyo3::prelude::*;
 use crate::ir::print;
 
 #[derive(FromPyObject)]
-pub struct Reports {
+pub(super) struct Reports {
     dumps: Option<Dumps>,
     timing: bool,
     statistics: bool,
@@ -33,7 +33,7 @@ struct Dumps {
 
 impl Reports {
     /// Has `work` run the pipeline, and reports on it whether or not it fails.
-    pub fn around(
+    pub(super) fn around(
         self,
         runtime: &Runtime,
         pipeline: &Pipeline,

@@ -14,7 +14,7 @@ use super::lease::Shown;
 use super::{Entity, Key, Moves};
 use crate::error::{erased, guarded};
 
-pub struct Forest {
+pub(crate) struct Forest {
     pub(super) ground: Ground,
     pub moves: Arc<Moves>,
     /// The op that stands for each nested body. Passes do not keep it up, so it is checked on use.
@@ -30,7 +30,7 @@ pub struct Forest {
 }
 
 /// The outermost body.
-pub enum Ground {
+pub(crate) enum Ground {
     /// A [`holder`] of detached ops.
     Owned(Body),
     /// The body of a pass or a pattern.
@@ -41,12 +41,12 @@ pub enum Ground {
 }
 
 /// A body whose root is never seen.
-pub fn holder(ctx: &Context) -> Body {
+pub(super) fn holder(ctx: &Context) -> Body {
     Body::new(ctx, &OpSpec::new(ctx.op_of(MODULE), Loc::UNKNOWN), 0)
 }
 
 /// The stubs that lead to a body, innermost first.
-pub type Path = SmallVec<[Key<Op>; 4]>;
+pub(super) type Path = SmallVec<[Key<Op>; 4]>;
 
 impl Forest {
     pub(super) fn new(ground: Ground, moves: Arc<Moves>) -> Self {
@@ -55,21 +55,21 @@ impl Forest {
     }
 
     #[inline]
-    pub fn get<T: Entity>(&self, key: Key<T>) -> PyResult<(&Body, T)> {
+    pub(crate) fn get<T: Entity>(&self, key: Key<T>) -> PyResult<(&Body, T)> {
         let Key { body, id } = self.moves.place(key);
         let body = self.body(body)?;
         if id.is_in(body) { Ok((body, id)) } else { Err(erased()) }
     }
 
     #[inline]
-    pub fn get_mut<T: Entity>(&mut self, key: Key<T>) -> PyResult<(&mut Body, T)> {
+    pub(crate) fn get_mut<T: Entity>(&mut self, key: Key<T>) -> PyResult<(&mut Body, T)> {
         let Key { body, id } = self.moves.place(key);
         let body = self.body_mut(body)?;
         if id.is_in(body) { Ok((body, id)) } else { Err(erased()) }
     }
 
     /// The op as its block knows it. That is another handle if it has a body of its own.
-    pub fn listed(&self, key: Key<Op>) -> PyResult<(&Body, Op)> {
+    pub(crate) fn listed(&self, key: Key<Op>) -> PyResult<(&Body, Op)> {
         let (body, op) = self.get(key)?;
         match self.stub_of(body).filter(|_| op == body.root()) {
             Some(stub) => Ok((self.body(stub.body)?, stub.id)),
@@ -77,36 +77,36 @@ impl Forest {
         }
     }
 
-    pub fn listed_mut(&mut self, key: Key<Op>) -> PyResult<(&mut Body, Op)> {
+    pub(crate) fn listed_mut(&mut self, key: Key<Op>) -> PyResult<(&mut Body, Op)> {
         let (body, op) = self.listed(key).map(|(body, op)| (body.id(), op))?;
         Ok((self.body_mut(body)?, op))
     }
 
     /// The key of a value or a block.
     #[inline]
-    pub fn key<T: Entity>(&self, body: &Body, id: T) -> Key<T> {
+    pub(crate) fn key<T: Entity>(&self, body: &Body, id: T) -> Key<T> {
         self.moves.key(Key { body: body.id(), id })
     }
 
     #[inline]
-    pub fn op_key(&self, body: &Body, op: Op) -> Key<Op> {
+    pub(crate) fn op_key(&self, body: &Body, op: Op) -> Key<Op> {
         let Some(nested) = body.nested(op) else { return self.key(body, op) };
         self.stubs.lock().insert(nested.id(), Key { body: body.id(), id: op });
         self.key(nested, nested.root())
     }
 
     /// The op that stands for a body which was just looked up, unless that is the outermost.
-    pub fn stub_of(&self, body: &Body) -> Option<Key<Op>> {
+    pub(crate) fn stub_of(&self, body: &Body) -> Option<Key<Op>> {
         self.stubs.lock().get(&body.id()).copied()
     }
 
     #[inline]
-    pub fn body(&self, id: BodyId) -> PyResult<&Body> {
+    pub(crate) fn body(&self, id: BodyId) -> PyResult<&Body> {
         self.find(id).map(|(body, _)| body)
     }
 
     #[inline]
-    pub fn body_mut(&mut self, id: BodyId) -> PyResult<&mut Body> {
+    pub(crate) fn body_mut(&mut self, id: BodyId) -> PyResult<&mut Body> {
         let known = match &self.ground {
             Ground::Owned(body) | Ground::Lent(body) => {
                 follow(body, self.stubs.get_mut(), id).map(|found| found.1)
@@ -119,7 +119,7 @@ impl Forest {
     }
 
     #[inline]
-    pub fn outermost(&self) -> PyResult<&Body> {
+    pub(crate) fn outermost(&self) -> PyResult<&Body> {
         match &self.ground {
             Ground::Owned(body) | Ground::Lent(body) => Ok(body),
             Ground::Shown(shown) => Ok(shown.body()),
@@ -128,7 +128,7 @@ impl Forest {
     }
 
     #[inline]
-    pub fn outermost_mut(&mut self) -> PyResult<&mut Body> {
+    pub(crate) fn outermost_mut(&mut self) -> PyResult<&mut Body> {
         *self.verified.get_mut() = None;
         match &mut self.ground {
             Ground::Owned(body) | Ground::Lent(body) => Ok(body),
@@ -145,7 +145,7 @@ impl Forest {
     }
 
     #[inline]
-    pub fn find(&self, id: BodyId) -> PyResult<(&Body, Path)> {
+    pub(crate) fn find(&self, id: BodyId) -> PyResult<(&Body, Path)> {
         let outermost = self.outermost()?;
         if outermost.id() == id {
             return Ok((outermost, Path::new()));

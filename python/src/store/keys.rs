@@ -12,19 +12,19 @@ use isopass::ir::{Block, Body, BodyId, Op, Value};
 use parking_lot::Mutex;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Key<T> {
+pub(crate) struct Key<T> {
     pub body: BodyId,
     pub id: T,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Any {
+pub(crate) enum Any {
     Op(Op),
     Value(Value),
     Block(Block),
 }
 
-pub trait Entity: Copy + Eq + Hash {
+pub(crate) trait Entity: Copy + Eq + Hash {
     fn any(self) -> Any;
     /// The same kind of entity in `other`, which is always of that kind.
     fn like(self, other: Any) -> Self;
@@ -69,18 +69,18 @@ macro_rules! entities {
 entities!(Op has_op, Value has_value, Block has_block);
 
 impl<T: Entity> Key<T> {
-    pub fn any(self) -> Key<Any> {
+    pub(crate) fn any(self) -> Key<Any> {
         Key { body: self.body, id: self.id.any() }
     }
 
-    pub fn digest(self) -> u64 {
+    pub(crate) fn digest(self) -> u64 {
         BuildHasherDefault::<DefaultHasher>::default().hash_one(self)
     }
 }
 
 /// What has moved between the bodies of one context.
 #[derive(Default)]
-pub struct Moves {
+pub(crate) struct Moves {
     any: AtomicBool,
     tables: Mutex<Tables>,
 }
@@ -94,18 +94,18 @@ struct Tables {
 impl Moves {
     /// Where the entity with this key is.
     #[inline]
-    pub fn place<T: Entity>(&self, key: Key<T>) -> Key<T> {
+    pub(crate) fn place<T: Entity>(&self, key: Key<T>) -> Key<T> {
         self.translate(key, |tables| &tables.places)
     }
 
     /// The key of the entity in this place.
     #[inline]
-    pub fn key<T: Entity>(&self, place: Key<T>) -> Key<T> {
+    pub(crate) fn key<T: Entity>(&self, place: Key<T>) -> Key<T> {
         self.translate(place, |tables| &tables.keys)
     }
 
     /// Notes moves from place to place, and adds the keys of those that move for the first time to `first`.
-    pub fn note(&self, moves: impl Iterator<Item = (Key<Any>, Key<Any>)>, first: &mut Vec<Key<Any>>) {
+    pub(crate) fn note(&self, moves: impl Iterator<Item = (Key<Any>, Key<Any>)>, first: &mut Vec<Key<Any>>) {
         self.any.store(true, Ordering::Relaxed);
         let tables = &mut *self.tables.lock();
         for (old, new) in moves {
@@ -118,7 +118,7 @@ impl Moves {
         }
     }
 
-    pub fn forget(&self, keys: &[Key<Any>]) {
+    pub(crate) fn forget(&self, keys: &[Key<Any>]) {
         let tables = &mut *self.tables.lock();
         for key in keys {
             tables.places.remove(key).map(|place| tables.keys.remove(&place));

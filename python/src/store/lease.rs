@@ -17,7 +17,7 @@ use crate::error::guarded;
 use crate::ir::context::Context;
 
 /// Lends `body` to `callback`, to edit. Ops that it leaves detached are erased.
-pub fn lend<R>(
+pub(crate) fn lend<R>(
     context: &Bound<'_, Context>,
     body: &mut Body,
     op: Op,
@@ -30,12 +30,16 @@ pub fn lend<R>(
 }
 
 /// Lends `body` to `callback`, to read.
-pub fn show<R>(context: &Bound<'_, Context>, body: &Body, callback: impl FnOnce(&Arc<Owner>) -> R) -> R {
+pub(crate) fn show<R>(
+    context: &Bound<'_, Context>,
+    body: &Body,
+    callback: impl FnOnce(&Arc<Owner>) -> R,
+) -> R {
     let owner = Owner::of(context, Ground::Shown(Shown(NonNull::from(body))));
     callback(&Lease { py: context.py(), owner, lender: None }.owner)
 }
 
-pub struct Shown(NonNull<Body>);
+pub(crate) struct Shown(NonNull<Body>);
 
 // SAFETY: it stands for a `&Body`.
 unsafe impl Send for Shown {}
@@ -51,7 +55,7 @@ impl Shown {
 
 impl Owner {
     /// The handle of an op of the outermost body.
-    pub fn handle(self: &Arc<Self>, op: Op) -> PyResult<Handle<Op>> {
+    pub(crate) fn handle(self: &Arc<Self>, op: Op) -> PyResult<Handle<Op>> {
         let key = self.read(|forest| Ok(forest.op_key(forest.outermost()?, op)))?;
         Ok(Handle { owner: Arc::clone(self), key })
     }

@@ -17,7 +17,7 @@ use crate::error::{guarded, other_context, refused};
 
 /// Something that takes part in an edit.
 #[derive(Clone, Copy)]
-pub struct Party<'a> {
+pub(crate) struct Party<'a> {
     owner: &'a Owner,
     key: Key<Any>,
     /// Whether the edit is to the op's place in a block, and not to the op.
@@ -25,19 +25,19 @@ pub struct Party<'a> {
 }
 
 impl<T: Entity> Handle<T> {
-    pub fn party(&self) -> Party<'_> {
+    pub(crate) fn party(&self) -> Party<'_> {
         Party { owner: &self.owner, key: self.key.any(), listed: false }
     }
 }
 
 impl Handle<Op> {
-    pub fn listed_party(&self) -> Party<'_> {
+    pub(crate) fn listed_party(&self) -> Party<'_> {
         Party { listed: true, ..self.party() }
     }
 }
 
 /// Brings the parties, of which there is at least one, into one body, and runs `work` with that.
-pub fn edit_together<R>(
+pub(crate) fn edit_together<R>(
     py: Python<'_>,
     parties: &[Party<'_>],
     work: impl FnOnce(&mut Forest, BodyId) -> PyResult<R>,
@@ -80,7 +80,7 @@ fn merge_stores(host: Party<'_>, guest: Party<'_>) -> PyResult<()> {
 
 impl Forest {
     /// Gives the dissolved ops their bodies back where that is possible, so that passes run on them in parallel.
-    pub fn isolate_dissolved(&mut self) {
+    pub(crate) fn isolate_dissolved(&mut self) {
         for key in std::mem::take(&mut self.dissolved) {
             let Ok((body, op)) = self.get_mut(key) else { continue };
             let mut mapping = Mapping::new();
@@ -95,7 +95,7 @@ impl Forest {
     }
 
     /// Erases an op. Detached ops that are stored in its bodies live on.
-    pub fn erase(&mut self, key: Key<Op>) -> PyResult<()> {
+    pub(crate) fn erase(&mut self, key: Key<Op>) -> PyResult<()> {
         let (body, op) = self.listed(key)?;
         if !self.detached.is_empty() && !body.nested_ops(op).is_empty() {
             for other in self.detached.keys().copied().collect::<Vec<_>>() {
@@ -118,7 +118,7 @@ impl Forest {
     }
 
     /// Takes the resources that this store lacks.
-    pub fn add_resources(&mut self, resources: &Resources) {
+    pub(crate) fn add_resources(&mut self, resources: &Resources) {
         for (group, key, resource) in resources.entries(ResourceSection::Dialect) {
             let group = String::from_utf8_lossy(group);
             if self.resources.get(ResourceSection::Dialect, &group, key).is_none() {

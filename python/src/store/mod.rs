@@ -6,7 +6,7 @@
 
 mod forest;
 mod keys;
-pub mod lease;
+pub(crate) mod lease;
 mod merge;
 
 use std::sync::{Arc, OnceLock};
@@ -18,19 +18,19 @@ use pyo3::prelude::*;
 
 use crate::error::guarded;
 use crate::ir::context::Context;
-pub use forest::{Forest, Ground};
-pub use keys::{Entity, Key, Moves};
-pub use merge::{Party, edit_together};
+pub(crate) use forest::{Forest, Ground};
+pub(crate) use keys::{Entity, Key, Moves};
+pub(crate) use merge::{Party, edit_together};
 
 /// Names an op, a value or a block for as long as that lives, wherever it moves.
 #[derive(Clone)]
-pub struct Handle<T> {
+pub(crate) struct Handle<T> {
     pub owner: Arc<Owner>,
     pub key: Key<T>,
 }
 
 /// Keeps a store alive. That of an op which was made detached also erases the op in the end, if it still is.
-pub struct Owner {
+pub(crate) struct Owner {
     store: Arc<Store>,
     detached: Option<Key<Op>>,
 }
@@ -44,14 +44,18 @@ struct Store {
 
 impl<T: Entity> Handle<T> {
     #[inline]
-    pub fn read<R>(&self, work: impl FnOnce(&Forest, &Body, T) -> PyResult<R>) -> PyResult<R> {
+    pub(crate) fn read<R>(&self, work: impl FnOnce(&Forest, &Body, T) -> PyResult<R>) -> PyResult<R> {
         self.owner.read(|forest| {
             let (body, id) = forest.get(self.key)?;
             work(forest, body, id)
         })
     }
 
-    pub fn edit<R>(&self, py: Python<'_>, work: impl FnOnce(&mut Body, T) -> PyResult<R>) -> PyResult<R> {
+    pub(crate) fn edit<R>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&mut Body, T) -> PyResult<R>,
+    ) -> PyResult<R> {
         self.owner.edit(py, |forest| {
             let (body, id) = forest.get_mut(self.key)?;
             work(body, id)
@@ -60,23 +64,23 @@ impl<T: Entity> Handle<T> {
 
     /// A handle to something else in the same store.
     #[inline]
-    pub fn with<U>(&self, key: Key<U>) -> Handle<U> {
+    pub(crate) fn with<U>(&self, key: Key<U>) -> Handle<U> {
         Handle { owner: Arc::clone(&self.owner), key }
     }
 
     #[inline]
-    pub fn context(&self) -> &Py<Context> {
+    pub(crate) fn context(&self) -> &Py<Context> {
         self.owner.context()
     }
 
-    pub fn is(&self, other: &Self) -> bool {
+    pub(crate) fn is(&self, other: &Self) -> bool {
         self.key == other.key && self.context().is(other.context())
     }
 }
 
 impl Owner {
     /// The owner of a new, empty store.
-    pub fn empty(context: &Bound<'_, Context>) -> Arc<Self> {
+    pub(crate) fn empty(context: &Bound<'_, Context>) -> Arc<Self> {
         Self::of(context, Ground::Owned(forest::holder(&context.get().ctx)))
     }
 
@@ -87,23 +91,27 @@ impl Owner {
     }
 
     /// An owner for an op of this store that was just made.
-    pub fn for_detached(&self, op: Key<Op>) -> Arc<Self> {
+    pub(crate) fn for_detached(&self, op: Key<Op>) -> Arc<Self> {
         Arc::new(Self { store: Arc::clone(self.store()), detached: Some(op) })
     }
 
     #[inline]
-    pub fn context(&self) -> &Py<Context> {
+    pub(crate) fn context(&self) -> &Py<Context> {
         &self.store.context
     }
 
     #[inline]
-    pub fn read<R>(&self, work: impl FnOnce(&Forest) -> PyResult<R>) -> PyResult<R> {
+    pub(crate) fn read<R>(&self, work: impl FnOnce(&Forest) -> PyResult<R>) -> PyResult<R> {
         let forest = self.store().forest.try_read().ok_or_else(held)?;
         guarded(|| work(&forest))
     }
 
     #[inline]
-    pub fn edit<R>(&self, py: Python<'_>, work: impl FnOnce(&mut Forest) -> PyResult<R>) -> PyResult<R> {
+    pub(crate) fn edit<R>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&mut Forest) -> PyResult<R>,
+    ) -> PyResult<R> {
         let result = self.store().lock().and_then(|mut forest| guarded(|| work(&mut forest)));
         self.context().get().raise_listener_fault(py).and(result)
     }

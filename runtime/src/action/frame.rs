@@ -47,9 +47,6 @@ pub struct Subject {
 }
 
 impl Subject {
-    /// The subject of an action that has no op.
-    pub const NONE: Self = Self { op_name: None, symbol: None, loc: Loc::UNKNOWN };
-
     pub(crate) fn of(body: &Body, op: Op) -> Self {
         let info = body.info(op);
         // Most ops cannot be symbols, and take their parent frame's.
@@ -102,6 +99,7 @@ impl<'a> Frame<'a> {
     }
 
     /// For a task on a nested body: the op that stands for that body in the parent frame's body.
+    #[doc(hidden)]
     pub fn stub(&self) -> Option<Op> {
         self.task?.stub
     }

@@ -110,6 +110,7 @@ impl PassDef {
 
     /// Sets the text that stands for the pass and its options when a pipeline is printed.
     #[must_use]
+    #[doc(hidden)]
     pub fn written_as(self, text: impl Into<Text>) -> Self {
         Self { written_as: Some(text.into()), ..self }
     }

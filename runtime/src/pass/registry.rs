@@ -30,6 +30,7 @@ impl PassRegistry {
 
     /// Has [`create`](Self::create) accept every name. `make` gets one that is not registered, and the text of its
     /// options.
+    #[doc(hidden)]
     pub fn set_fallback(&mut self, make: impl Fn(&str, &str) -> PassDef + Send + Sync + 'static) {
         self.fallback = Some(Arc::new(make));
     }

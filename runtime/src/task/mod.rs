@@ -220,6 +220,7 @@ impl<'a> Task<'a> {
     ///
     /// # Errors
     /// If `work` fails or panics.
+    #[doc(hidden)]
     pub fn contain<R>(
         &mut self,
         work: impl FnOnce(&mut Task<'_>) -> Result<R, Failure>,
@@ -278,11 +279,13 @@ impl<'a> Task<'a> {
     }
 
     /// Whether adjacent passes may run as one action, because no hook asks for [whole passes](crate::Interest::whole_passes).
+    #[doc(hidden)]
     pub fn may_merge_passes(&mut self) -> bool {
         !self.hooks().value.whole_passes
     }
 
     /// This task for a shorter time, with other outer symbols if some are given.
+    #[doc(hidden)]
     pub fn lend<'b>(&'b mut self, symbols: Option<&'b OuterSymbols>) -> Task<'b> {
         let around = Around { symbols: symbols.or(self.around.symbols), ..self.around };
         Task { shared: self.shared, state: self.state, sink: self.sink, around }

@@ -57,7 +57,7 @@ impl Task<'_> {
     }
 
     /// Lends `work` a [`FanOut`] that runs each job as a task of the current action, on the runtime's threads.
-    pub fn with_fan_out<R>(&mut self, ctx: &Context, work: impl FnOnce(&dyn FanOut) -> R) -> R {
+    pub(crate) fn with_fan_out<R>(&mut self, ctx: &Context, work: impl FnOnce(&dyn FanOut) -> R) -> R {
         let mut task = self.lend(None);
         task.around.ctx = Some(ctx);
         work(&Jobs(RefCell::new(task)))

@@ -7,33 +7,33 @@ mod published;
 mod sync {
     use std::sync::Arc;
 
-    pub use loom::sync::atomic::{AtomicU64, Ordering};
+    pub(super) use loom::sync::atomic::{AtomicU64, Ordering};
 
-    pub struct Mutex<T>(loom::sync::Mutex<T>);
+    pub(super) struct Mutex<T>(loom::sync::Mutex<T>);
 
     impl<T> Mutex<T> {
-        pub fn new(value: T) -> Self {
+        pub(super) fn new(value: T) -> Self {
             Self(loom::sync::Mutex::new(value))
         }
 
-        pub fn lock(&self) -> loom::sync::MutexGuard<'_, T> {
+        pub(super) fn lock(&self) -> loom::sync::MutexGuard<'_, T> {
             self.0.lock().unwrap()
         }
     }
 
     /// `arc-swap` promises that each load and store is one indivisible step.
-    pub struct ArcSwap<T>(Mutex<Arc<T>>);
+    pub(super) struct ArcSwap<T>(Mutex<Arc<T>>);
 
     impl<T> ArcSwap<T> {
-        pub fn new(value: Arc<T>) -> Self {
+        pub(super) fn new(value: Arc<T>) -> Self {
             Self(Mutex::new(value))
         }
 
-        pub fn load_full(&self) -> Arc<T> {
+        pub(super) fn load_full(&self) -> Arc<T> {
             self.0.lock().clone()
         }
 
-        pub fn store(&self, value: Arc<T>) {
+        pub(super) fn store(&self, value: Arc<T>) {
             *self.0.lock() = value;
         }
     }

@@ -94,7 +94,7 @@ impl AffineExpr {
     }
 
     /// Whether it names no dimension.
-    pub fn is_symbolic(&self) -> bool {
+    pub(crate) fn is_symbolic(&self) -> bool {
         match &self.0 {
             Node::Binary(binary) => binary.symbolic,
             leaf => !matches!(leaf, Node::Dim(_)),

@@ -28,7 +28,7 @@ static POWERS_OF_FIVE: [u128; 56] = {
 
 impl Decimal {
     /// At most `limit` (up to 36) significant digits of a nonzero value's magnitude.
-    pub fn of(value: Scaled, limit: u32) -> Decimal {
+    pub(super) fn of(value: Scaled, limit: u32) -> Decimal {
         let zeros = value.significand.trailing_zeros();
         let (odd, twos) = (value.significand >> zeros, value.exponent + zeros as i32);
         // 196/59 is a little over log2(10).

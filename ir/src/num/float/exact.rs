@@ -76,7 +76,7 @@ impl Float {
 impl Scaled {
     /// Shortens a significand of any length. Dropped bits survive as a set lowest bit, so the result
     /// rounds as the exact value does.
-    pub fn from_long(negative: bool, significand: &BigUint, exponent: i32) -> Scaled {
+    pub(super) fn from_long(negative: bool, significand: &BigUint, exponent: i32) -> Scaled {
         let excess = significand.bits().saturating_sub(KEPT_BITS);
         let dropped_any = significand.trailing_zeros().is_some_and(|zeros| zeros < excess);
         let kept =
@@ -85,7 +85,12 @@ impl Scaled {
     }
 
     /// A value that rounds as `numerator / denominator * 2^exponent` does.
-    pub fn from_ratio(negative: bool, numerator: BigUint, denominator: &BigUint, exponent: i32) -> Scaled {
+    pub(super) fn from_ratio(
+        negative: bool,
+        numerator: BigUint,
+        denominator: &BigUint,
+        exponent: i32,
+    ) -> Scaled {
         let shift = KEPT_BITS + denominator.bits();
         let numerator = numerator << shift;
         let mut quotient = &numerator / denominator;
@@ -97,11 +102,11 @@ impl Scaled {
 
     /// The nearest value of `format`, ties to even.
     #[inline]
-    pub fn nearest(self, format: FloatFormat) -> Float {
+    pub(super) fn nearest(self, format: FloatFormat) -> Float {
         self.round(format, Rounding::NearestEven).0
     }
 
-    pub fn round(self, format: FloatFormat, rounding: Rounding) -> (Float, Status) {
+    pub(super) fn round(self, format: FloatFormat, rounding: Rounding) -> (Float, Status) {
         let precision = format.precision() as i32;
         let leading = self.exponent + bit_length(self.significand) as i32 - 1;
         let mut leading = leading.max(format.min_exponent());
@@ -123,7 +128,7 @@ impl Scaled {
 
     /// The magnitude as a count of `2^unit`, which must fit in 128 bits, and whether it was rounded.
     #[inline]
-    pub fn in_units_of(self, unit: i32, rounding: Rounding) -> (u128, bool) {
+    pub(super) fn in_units_of(self, unit: i32, rounding: Rounding) -> (u128, bool) {
         let shift = unit.abs_diff(self.exponent);
         if unit <= self.exponent {
             return (self.significand.unbounded_shl(shift), false);

@@ -17,7 +17,7 @@ impl Float {
     /// As in `mlir-opt`, the text is rounded to `f64` first and then to `format`, even to a wider one.
     /// `None` if the text is no such literal, or if it is below zero and `format` has no sign.
     #[inline]
-    pub fn parse_decimal(format: FloatFormat, text: &[u8], negative: bool) -> Option<Float> {
+    pub(crate) fn parse_decimal(format: FloatFormat, text: &[u8], negative: bool) -> Option<Float> {
         if !text.first()?.is_ascii_digit() {
             return None;
         }
@@ -30,7 +30,7 @@ impl Float {
     ///
     /// The first form that keeps the value wins: `1.500000e+00`; all the digits that the format needs,
     /// if they include a decimal point; the bit pattern.
-    pub fn write(&self, out: &mut Vec<u8>) -> bool {
+    pub(crate) fn write(&self, out: &mut Vec<u8>) -> bool {
         let start = out.len();
         if self.is_finite() && self.write_decimal(out) {
             return false;

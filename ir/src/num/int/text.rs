@@ -14,7 +14,7 @@ impl Int {
     /// `None` if there is no digit, a byte is not a digit of `radix`, or the value needs more than
     /// [`Int::MAX_WIDTH`] bits. Panics unless `radix` is from 2 to 36.
     #[inline]
-    pub fn parse_magnitude(digits: &[u8], radix: u32) -> Option<Int> {
+    pub(crate) fn parse_magnitude(digits: &[u8], radix: u32) -> Option<Int> {
         let mut value = 0u64;
         for &byte in digits {
             let digit = char::from(byte).to_digit(radix)?;
@@ -28,6 +28,7 @@ impl Int {
 
     /// Appends the signed or the unsigned reading in decimal.
     #[inline]
+    #[doc(hidden)]
     pub fn write_decimal(&self, signed: bool, out: &mut Vec<u8>) {
         let mut buffer = itoa::Buffer::new();
         match &self.0 {

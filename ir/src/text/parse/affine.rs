@@ -22,6 +22,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Parses `(d0)[s0] -> (d0 + s0)`, without the `affine_map<>` around it.
+    #[doc(hidden)]
     pub fn bare_affine_map(&mut self) -> ParseResult<Attr> {
         let (inputs, mut results) = (self.affine_inputs()?, Vec::new());
         self.expect_arrow()?;

@@ -119,6 +119,7 @@ impl<'s> Parser<'s> {
 
     /// The first byte of the next token, or zero at the end.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn peek(&self) -> u8 {
         self.byte_at(self.cursor.offset)
     }

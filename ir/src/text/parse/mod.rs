@@ -110,6 +110,7 @@ impl Context {
     }
 
     /// Like [`Self::parse_attr`], which also reads a type, but refuses unknown dialects.
+    #[doc(hidden)]
     pub fn parse_registered_attr(&self, text: &str) -> ParseResult<Attr> {
         self.parse_whole(text, false, |parser| parser.attr())
     }

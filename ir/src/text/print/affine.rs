@@ -12,6 +12,7 @@ impl Writer<'_> {
     }
 
     /// Writes `(d0)[s0] -> (results)`, with no keyword and never as an alias.
+    #[doc(hidden)]
     pub fn bare_affine_map(&mut self, map: &AffineMap) {
         self.affine_inputs(map.dims(), map.symbols());
         self.text(" -> (");

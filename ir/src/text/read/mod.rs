@@ -37,6 +37,7 @@ use regions::BlockNames;
 const JOB_LEVELS: usize = 8;
 
 /// Hears how reading goes, on any thread.
+#[doc(hidden)]
 pub trait Progress: Send + Sync {
     /// About this many more bytes have been parsed, and will most likely not be looked at again.
     fn parsed(&self, bytes: usize);
@@ -51,12 +52,14 @@ pub struct ReadOptions {
     /// The number of the text's first line.
     pub first_line: u32,
     /// How many bytes of that line come before the text, if it is a later part of a file.
+    #[doc(hidden)]
     pub skipped_columns: u32,
     /// Admits the ops, types and attributes of unknown dialects.
     pub allow_unregistered: bool,
     /// Wraps the ops in a module unless they are one module. Otherwise there must be exactly one op.
     pub implicit_module: bool,
     /// Who is told of each isolated op that has been read.
+    #[doc(hidden)]
     pub progress: Option<Arc<dyn Progress>>,
 }
 

@@ -46,6 +46,7 @@ pub fn write(
 /// Something that can be written by itself.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub enum Part {
     /// An op that has no nested body, or a root.
     Op(Op),
@@ -76,6 +77,7 @@ impl Body {
 
     /// A part as text, with values numbered from `scope`, an op at or around it. The scope itself is written as
     /// [`write()`] writes a top op.
+    #[doc(hidden)]
     pub fn part_in_scope(
         &self,
         part: Part,

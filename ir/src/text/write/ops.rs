@@ -91,7 +91,7 @@ impl OpPrinter<'_> {
     }
 
     /// Writes ` {name = value, ...}`, unless there are no entries.
-    pub fn entries_if_any(&mut self, entries: &[NamedAttr]) {
+    pub(crate) fn entries_if_any(&mut self, entries: &[NamedAttr]) {
         self.entries_after(" ", entries);
     }
 

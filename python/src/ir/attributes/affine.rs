@@ -19,7 +19,7 @@ const OPERATORS: [(AffineOp, &str); 5] = [
     (AffineOp::CeilDiv, "affine.binary.ceildiv"),
 ];
 
-pub fn kind(expr: &AffineExpr) -> &'static str {
+pub(crate) fn kind(expr: &AffineExpr) -> &'static str {
     match expr.kind() {
         AffineKind::Dim(_) => "affine.dim",
         AffineKind::Symbol(_) => "affine.symbol",
@@ -30,7 +30,7 @@ pub fn kind(expr: &AffineExpr) -> &'static str {
     }
 }
 
-pub fn parts<'py>(context: &Bound<'py, Context>, expr: &AffineExpr) -> PyResult<Bound<'py, PyTuple>> {
+pub(crate) fn parts<'py>(context: &Bound<'py, Context>, expr: &AffineExpr) -> PyResult<Bound<'py, PyTuple>> {
     match expr.kind() {
         AffineKind::Dim(position) | AffineKind::Symbol(position) => (position,).into_pyobject(context.py()),
         AffineKind::Constant(value) => (value,).into_pyobject(context.py()),
@@ -40,7 +40,7 @@ pub fn parts<'py>(context: &Bound<'py, Context>, expr: &AffineExpr) -> PyResult<
     }
 }
 
-pub fn make(kind: &str, parts: &Parts<'_, '_>) -> PyResult<AffineExpr> {
+pub(crate) fn make(kind: &str, parts: &Parts<'_, '_>) -> PyResult<AffineExpr> {
     let expr = match kind {
         "dim" => AffineExpr::dim(parts.plain(0)?),
         "symbol" => AffineExpr::symbol(parts.plain(0)?),
@@ -59,17 +59,17 @@ pub fn make(kind: &str, parts: &Parts<'_, '_>) -> PyResult<AffineExpr> {
 }
 
 /// The printer knows expressions only as the results of maps.
-pub fn text(ctx: &ir::Context, expr: &AffineExpr) -> String {
+pub(crate) fn text(ctx: &ir::Context, expr: &AffineExpr) -> String {
     let map = ctx.intern_attr(AttrKind::AffineMap(Box::new(AffineMap::new(0, 0, vec![expr.clone()]))));
     let text = ctx.attr_to_string(map);
     text["affine_map<() -> (".len()..text.len() - ")>".len()].to_owned()
 }
 
-pub fn make_map(parts: &Parts<'_, '_>) -> PyResult<AttrKind> {
+pub(crate) fn make_map(parts: &Parts<'_, '_>) -> PyResult<AttrKind> {
     Ok(AttrKind::AffineMap(Box::new(AffineMap::new(parts.plain(0)?, parts.plain(1)?, parts.all(2)?))))
 }
 
-pub fn make_set(parts: &Parts<'_, '_>) -> PyResult<AttrKind> {
+pub(crate) fn make_set(parts: &Parts<'_, '_>) -> PyResult<AttrKind> {
     let (exprs, equalities): (Vec<AffineExpr>, Vec<bool>) = (parts.all(2)?, parts.plain(3)?);
     let constraints = exprs.into_iter().zip(equalities).map(|(expr, is_equality)| {
         if is_equality { AffineConstraint::Zero(expr) } else { AffineConstraint::NonNegative(expr) }
@@ -81,7 +81,10 @@ pub fn make_set(parts: &Parts<'_, '_>) -> PyResult<AttrKind> {
     ))))
 }
 
-pub fn set_parts<'py>(context: &Bound<'py, Context>, set: &IntegerSet) -> PyResult<Bound<'py, PyTuple>> {
+pub(crate) fn set_parts<'py>(
+    context: &Bound<'py, Context>,
+    set: &IntegerSet,
+) -> PyResult<Bound<'py, PyTuple>> {
     let constraints = set.constraints().iter().map(|constraint| match constraint {
         AffineConstraint::Zero(expr) => Ok((expr.write(context)?, true)),
         AffineConstraint::NonNegative(expr) => Ok((expr.write(context)?, false)),

@@ -1,6 +1,6 @@
 //! The kinds and parts of attributes.
 
-pub mod affine;
+pub(super) mod affine;
 
 use std::borrow::Cow;
 
@@ -16,7 +16,7 @@ use super::atom::{Part, Parts, write_all};
 use super::context::Context;
 use super::types::opaque_kind;
 
-pub fn kind(ctx: &ir::Context, attr: Attr) -> Cow<'static, str> {
+pub(super) fn kind(ctx: &ir::Context, attr: Attr) -> Cow<'static, str> {
     Cow::Borrowed(match ctx.attr_kind(attr) {
         AttrKind::Unit => "attr.unit",
         AttrKind::Int { ty: Type::I1, .. } => "attr.integer.bool",
@@ -49,7 +49,7 @@ pub fn kind(ctx: &ir::Context, attr: Attr) -> Cow<'static, str> {
     })
 }
 
-pub fn parts<'py>(context: &Bound<'py, Context>, attr: Attr) -> PyResult<Bound<'py, PyTuple>> {
+pub(super) fn parts<'py>(context: &Bound<'py, Context>, attr: Attr) -> PyResult<Bound<'py, PyTuple>> {
     let (py, c, ctx) = (context.py(), context, &context.get().ctx);
     match ctx.attr_kind(attr) {
         AttrKind::Int { ty, value } => {
@@ -82,7 +82,7 @@ pub fn parts<'py>(context: &Bound<'py, Context>, attr: Attr) -> PyResult<Bound<'
     }
 }
 
-pub fn make(kind: &str, parts: &Parts<'_, '_>) -> PyResult<Attr> {
+pub(super) fn make(kind: &str, parts: &Parts<'_, '_>) -> PyResult<Attr> {
     let ctx = parts.ctx();
     let typed = |index| Ok::<_, PyErr>(parts.get::<Option<Type>>(index)?.filter(|&ty| ty != Type::NONE));
     let unfilled =
