@@ -159,11 +159,6 @@ impl Dominance {
             .is_some_and(|block| self.point_dominates(body, block, body.defining_op(value), user))
     }
 
-    /// Whether `a` runs before `b` on every path, and does not hold it.
-    pub fn op_dominates(&self, body: &Body, a: Op, b: Op) -> bool {
-        body.block_of(a).is_some_and(|block| self.point_dominates(body, block, Some(a), b))
-    }
-
     /// Whether every path to `b` goes through `a`, which is in the same region.
     pub fn block_dominates(&self, body: &Body, a: Block, b: Block) -> bool {
         a == b

@@ -55,16 +55,6 @@ impl SymbolTable {
     pub fn remove(&mut self, name: Ident) {
         self.0.remove(&name);
     }
-
-    /// `name` if it is free, or else the first free one of `name_0`, `name_1` and so on.
-    pub fn unique_name(&self, ctx: &Context, name: Ident) -> Ident {
-        let numbered =
-            (0u64..).map(|number| ctx.ident([ctx.bytes(name), format!("_{number}").as_bytes()].concat()));
-        std::iter::once(name)
-            .chain(numbered)
-            .find(|name| !self.0.contains_key(name))
-            .expect("names do not run out")
-    }
 }
 
 /// Resolves references from inside one symbol table.

@@ -72,14 +72,6 @@ impl Body {
         copy
     }
 
-    /// Appends copies of the blocks of `from` to `into`.
-    #[track_caller]
-    pub fn clone_region(&mut self, from: Region, into: Region, mapping: &mut Mapping) {
-        let mut copier = Copier::new(self, None, mapping);
-        copier.region(from, into);
-        copier.connect();
-    }
-
     /// Makes a detached copy of an op of another body. All outer values and blocks that it uses must be mapped.
     pub fn import_op(&mut self, source: &Body, op: Op, mapping: &mut Mapping) -> Result<Op, EditError> {
         require(source.has_op(op), EditError::Stale)?;

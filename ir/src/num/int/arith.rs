@@ -153,18 +153,6 @@ impl Int {
         (low, overflow)
     }
 
-    /// The left shift, and whether it lost a set bit or `amount` is the width or more.
-    #[inline]
-    pub fn ushl_overflow(&self, amount: u32) -> (Int, bool) {
-        (self.shl(amount), amount >= self.width() || amount > self.leading_zeros())
-    }
-
-    /// The left shift, and whether the signed result did not fit or `amount` is the width or more.
-    #[inline]
-    pub fn sshl_overflow(&self, amount: u32) -> (Int, bool) {
-        (self.shl(amount), amount.saturating_add(self.significant_bits()) > self.width())
-    }
-
     /// The high half of the double-width unsigned product.
     #[inline]
     pub fn umul_high(&self, rhs: &Int) -> Int {

@@ -232,12 +232,6 @@ impl Int {
         }
     }
 
-    /// The smallest width that holds the signed reading, counting its sign bit.
-    #[inline]
-    pub fn significant_bits(&self) -> u32 {
-        1 + if self.is_negative() { self.not().active_bits() } else { self.active_bits() }
-    }
-
     /// Widens with zeros. Panics if `width` is narrower.
     #[inline]
     pub fn zext(&self, width: u32) -> Int {

@@ -57,12 +57,9 @@ fn check_against_i128(width: u32, a: i128, b: i128) {
     }
 
     let amount = (ub % i128::from(width + 1)) as u32;
-    let shifted = |value: i128| value.checked_mul(1 << amount).filter(|_| amount < width);
     same("shl", Some(x.shl(amount)), Some(a << amount));
     same("lshr", Some(x.lshr(amount)), Some(ua >> amount));
     same("ashr", Some(x.ashr(amount)), Some(a >> amount));
-    same("sshl", checked(x.sshl_overflow(amount)), signed(shifted(a)));
-    same("ushl", checked(x.ushl_overflow(amount)), unsigned(shifted(ua)));
 
     assert_eq!((x.scmp(&y), x.ucmp(&y)), (a.cmp(&b), ua.cmp(&ub)));
     assert_eq!((x.to_i64(), x.to_u64()), (a.try_into().ok(), ua.try_into().ok()));
@@ -73,7 +70,6 @@ fn check_against_i128(width: u32, a: i128, b: i128) {
     );
     assert_eq!(x.leading_zeros(), ua.leading_zeros() - (128 - width));
     assert_eq!((x.trailing_zeros(), x.count_ones()), (ua.trailing_zeros().min(width), ua.count_ones()));
-    assert_eq!(x.significant_bits(), 129 - a.leading_zeros().max(a.leading_ones()));
     assert_eq!((x.sext(128).to_u128(), x.zext(128).to_u128()), (Some(a as u128), Some(ua as u128)));
     assert_eq!(x.sext(200).trunc(width), x);
     assert_eq!((decimal(&x, true), decimal(&x, false)), (a.to_string(), ua.to_string()));
