@@ -60,6 +60,7 @@ pub struct PassDef {
     class_name: Option<Text>,
     anchor: Option<Text>,
     written_as: Option<Text>,
+    preparer: Option<Text>,
     pub(crate) is_body_local: bool,
     pub(crate) reads_outer_symbols: bool,
     options: Vec<OptionDef>,
@@ -81,6 +82,7 @@ impl PassDef {
             class_name: None,
             anchor: None,
             written_as: None,
+            preparer: None,
             is_body_local: false,
             reads_outer_symbols: false,
             options: Vec::new(),
@@ -134,6 +136,13 @@ impl PassDef {
         Self { reads_outer_symbols: true, ..self }
     }
 
+    /// Names a pass that leaves something in the context for this one. A local reproducer keeps that pass too.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn prepared_by(self, pass: impl Into<Text>) -> Self {
+        Self { preparer: Some(pass.into()), ..self }
+    }
+
     /// Declares an option.
     #[must_use]
     pub fn with_option<T: OptionValue>(mut self, option: &PassOption<T>) -> Self {
@@ -168,6 +177,12 @@ impl PassDef {
     /// The only op that it runs on, if it is tied to one.
     pub fn anchor(&self) -> Option<&str> {
         self.anchor.as_deref()
+    }
+
+    /// The pass that it is [prepared by](Self::prepared_by).
+    #[doc(hidden)]
+    pub fn preparer(&self) -> Option<&str> {
+        self.preparer.as_deref()
     }
 
     /// Its options, sorted by name.

@@ -75,7 +75,7 @@ impl<'a, 'h> Reproducers<'a, 'h> {
         if result.as_ref().is_err_and(|failure| !failure.is_cancelled()) {
             let top = input.loc(input.root());
             let (loc, culprit, local) = failed.map_or((top, "the pipeline".into(), None), |it| {
-                let local = it.local.map(|(input, text)| (input, with_libraries(text, &it.pass, pipeline)));
+                let local = it.local.map(|(input, text)| (input, with_preparers(text, &it.pass, pipeline)));
                 (it.loc, it.description, local)
             });
             let (input, pipeline) = local.unwrap_or_else(|| (input, pipeline.to_string()));
@@ -109,14 +109,11 @@ impl<'a, 'h> Reproducers<'a, 'h> {
     }
 }
 
-/// The transform interpreter cannot run alone if an earlier pass of the `whole` pipeline loaded its script.
-fn with_libraries(local: String, pass: &PassInstance, whole: &Pipeline) -> String {
-    if pass.def().name() != "transform-interpreter" {
-        return local;
-    }
-    let preloads = whole.steps().iter().filter_map(|step| match step {
-        Step::Pass(it) if it.def().name() == "transform-preload-library" => Some(format!("{it},")),
+/// Puts the passes of the `whole` pipeline that prepare for `pass` before it in its `local` one.
+fn with_preparers(local: String, pass: &PassInstance, whole: &Pipeline) -> String {
+    let preparers = whole.steps().iter().filter_map(|step| match step {
+        Step::Pass(it) if Some(it.def().name()) == pass.def().preparer() => Some(format!("{it},")),
         _ => None,
     });
-    local.replacen('(', &format!("({}", preloads.collect::<String>()), 1)
+    local.replacen('(', &format!("({}", preparers.collect::<String>()), 1)
 }

@@ -58,6 +58,25 @@ module @inner {
 }
 
 #[test]
+fn a_local_reproducer_keeps_the_pass_that_loaded_its_script() {
+    let script = r#"module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    transform.match.operation_name %root ["no.such"] : !transform.any_op
+    transform.yield
+  }
+}"#;
+    let folder = folder_with(&[("script.mlir", script)]);
+    let library = folder.path().join("script.mlir");
+    let preload = format!("--transform-preload-library=transform-library-paths={}", library.display());
+    let flags = [&preload, "--cse", "--transform-interpreter"];
+    let text = reproducer(&[&flags[..], &[LOCAL]].concat(), VALID);
+    assert!(text.contains("(transform-preload-library{") && !text.contains(",cse,"), "{text}");
+    let (first, replayed) = (opt(&flags, VALID), opt(&["--run-reproducer"], &text));
+    assert!(first.2.contains("script.mlir:3:"), "{}", first.2);
+    assert_eq!((replayed.0, replayed.2.lines().next()), (1, first.2.lines().next()));
+}
+
+#[test]
 fn a_generated_reproducer_replays_the_run_and_takes_more_passes() {
     let folder = folder_with(&[("in.mlir", &functions(2, 0))]);
     let flags = ["in.mlir", "--cse", "--mlir-generate-reproducer=r.mlir"];

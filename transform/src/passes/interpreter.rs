@@ -3,7 +3,7 @@
 use isopass_ir::{Body, Diagnostic, Ident, Loc, Op, Type};
 use isopass_runtime::{Failure, Pass, PassCx, PassDef, PassOption, PassRegistry, Task};
 
-use super::Library;
+use super::library::{self, Library};
 use super::merge::merge_symbols;
 use crate::dialect::visit_sequences;
 use crate::interpreter::{self, Homes, Script, Setup};
@@ -38,7 +38,7 @@ pub(super) fn pass() -> PassDef {
         })
     });
     let pass = pass.with_class_name("InterpreterPass").with_option(&ENTRY_POINT).with_option(&ROOT_TAG);
-    pass.with_option(&TRAILING).with_option(&NO_CHECKS)
+    pass.with_option(&TRAILING).with_option(&NO_CHECKS).prepared_by(library::PASS)
 }
 
 struct Interpreter {

@@ -13,6 +13,8 @@ use super::merge::merge_symbols;
 use crate::dialect::WITH_NAMED_SEQUENCE;
 use crate::warnings;
 
+pub(super) const PASS: &str = "transform-preload-library";
+
 const PATHS: PassOption<Vec<String>> = PassOption::new(
     "transform-library-paths",
     "",
@@ -21,7 +23,7 @@ const PATHS: PassOption<Vec<String>> = PassOption::new(
 
 pub(super) fn pass() -> PassDef {
     let summary = "Loads named sequences for later runs of transform-interpreter";
-    let pass = PassDef::new("transform-preload-library", summary, |setup| {
+    let pass = PassDef::new(PASS, summary, |setup| {
         let paths = setup.get(&PATHS)?;
         Ok(move |cx: &mut PassCx<'_>| {
             let (ctx, anchor) = (cx.ctx().clone(), cx.anchor());
