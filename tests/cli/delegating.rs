@@ -1,9 +1,11 @@
 //! `--delegate-to`.
 
-use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{fs, thread};
 
 use tempfile::TempDir;
 
@@ -107,6 +109,19 @@ fn a_failure_comes_through_and_a_crash_or_hang_leaves_a_reproducer() {
             reproducers
         );
     }
+}
+
+#[test]
+fn stopping_a_wrapper_stops_what_it_has_started() {
+    // The pipe has a writer for as long as the wrapper's child lives.
+    let folder = with_tool("(echo started; exec sleep 60) > pipe &\nwait");
+    let pipe = folder.path().join("pipe");
+    assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let (sender, closed) = mpsc::channel();
+    thread::spawn(move || sender.send(fs::read_to_string(pipe).unwrap()));
+    let (code, errors) = run(&folder, &["--delegate-to=./tool", "--aa", "--time-limit=2"]);
+    assert!(code == Some(1) && errors.contains("was stopped"), "{errors}");
+    assert_eq!(closed.recv_timeout(Duration::from_secs(30)).as_deref(), Ok("started\n"));
 }
 
 #[test]
