@@ -85,6 +85,12 @@ impl<'a, 'h> Console<'a, 'h> {
         let _ = Progress::hidden(&self.progress, || self.stderr.write_all(text.as_bytes()));
     }
 
+    /// Warns of something that has no place in the input.
+    pub(super) fn warn(&mut self, message: &str) {
+        let severity = if self.colour { "\x1b[1;35mwarning:\x1b[0m" } else { "warning:" };
+        self.eprint(&format!("{}: {severity} {message}\n", self.tool.name));
+    }
+
     /// Says why the run failed, unless that was done before.
     pub(super) fn conclude<T>(&mut self, result: Result<T, Error>) -> Result<T, Error> {
         let result = self.stdout_error.take().map_or(result, Err);

@@ -7,11 +7,11 @@ use std::fmt;
 use std::sync::Arc;
 
 use isopass_ir::Body;
-use isopass_runtime::{Address, Event, Frame, Gate, HookId, Interest, Observer, Outcome, Runtime, Tag};
+use isopass_runtime::{Address, Event, Frame, HookId, Interest, Observer, Outcome, Runtime, Tag};
 use parking_lot::Mutex;
 use thread_local::ThreadLocal;
 
-use crate::Change;
+use crate::{ApplyUntil, Change};
 
 /// Searches the changes that `compile` makes for one that turns its result from good to bad.
 ///
@@ -100,23 +100,6 @@ pub struct Culprit {
     pub script: Option<String>,
     /// What it did to the IR, as a unified diff.
     pub diff: String,
-}
-
-/// A gate that skips every action after an address.
-#[derive(Clone, Debug)]
-pub struct ApplyUntil(Address);
-
-impl ApplyUntil {
-    /// The action at `last` still runs.
-    pub fn new(last: Address) -> Self {
-        Self(last)
-    }
-}
-
-impl Gate for ApplyUntil {
-    fn allows(&self, frame: &Frame<'_>) -> bool {
-        frame.address() <= self.0
-    }
 }
 
 fn while_attached<R>(runtime: &Runtime, hook: HookId, work: impl FnOnce() -> R) -> R {

@@ -2,8 +2,10 @@
 
 mod bisect;
 mod counters;
+mod until;
 mod watch;
 
-pub use bisect::{ApplyUntil, Bisection, Culprit, Trial, bisect};
+pub use bisect::{Bisection, Culprit, Trial, bisect};
 pub use counters::{CounterError, DebugCounters};
+pub use until::ApplyUntil;
 pub use watch::{OpEdit, Watchpoints};

@@ -8,6 +8,7 @@ mod reproducers;
 mod roundtrip;
 mod time_limit;
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use super::args::Args;
@@ -37,6 +38,9 @@ pub(super) struct Debugging<'a, 'h> {
     setting: Setting<'a, 'h>,
     flags: &'a DebugArgs,
     counters: Option<Arc<DebugCounters>>,
+    until: Option<Arc<ApplyUntil>>,
+    /// Whether a pipeline has run to its end, and so has met every address that it has.
+    has_completed: Cell<bool>,
     reports: Reports<'a>,
     reproducers: Reproducers<'a, 'h>,
     debugger: Option<Debugger>,
@@ -56,13 +60,16 @@ impl<'a, 'h> Debugging<'a, 'h> {
         if let Some(counters) = &counters {
             setting.runtime.add_gate(counters.clone());
         }
-        if let Some(last) = &flags.apply_until {
-            setting.runtime.add_gate(Arc::new(ApplyUntil::new(last.clone())));
+        let until = flags.apply_until.clone().map(|last| Arc::new(ApplyUntil::new(last)));
+        if let Some(until) = &until {
+            setting.runtime.add_gate(until.clone());
         }
         Ok(Self {
             setting,
             flags,
             counters,
+            until,
+            has_completed: Cell::new(false),
             reproducers: Reproducers::start(&flags.reproducers, setting)?,
             debugger: flags
                 .wants_prompt()
@@ -94,7 +101,7 @@ impl<'a, 'h> Debugging<'a, 'h> {
         self.reports.before_pipeline(task, &mut parsed.body);
         let result = self.reproducers.run(task, pipeline, verify_each, parsed);
         self.reports.after_pipeline(task, pipeline, &parsed.body);
-        result.and_then(|()| task.check_cancelled())
+        result.and_then(|()| task.check_cancelled()).inspect(|()| self.has_completed.set(true))
     }
 
     pub(super) fn finish(self, console: &mut Console<'_, '_>) -> Result<(), Error> {
@@ -102,6 +109,14 @@ impl<'a, 'h> Debugging<'a, 'h> {
         let debugged = self.debugger.map_or(Ok(()), |debugger| debugger.finish(console));
         if self.flags.mlir_print_debug_counter {
             console.eprint(&self.counters.unwrap_or_default().to_string());
+        }
+        if let Some((until, address)) = self.until.zip(self.flags.apply_until.as_ref())
+            && self.has_completed.get()
+            && !until.was_reached()
+        {
+            console.warn(&format!(
+                "--apply-until: no action has the address {address}; is it from another input or pipeline?"
+            ));
         }
         in_time.and(debugged).and(self.reports.finish(self.setting, console))
     }

@@ -32,6 +32,21 @@ fn the_one_wrong_rewrite_among_500_functions_is_named_at_any_thread_count() {
 }
 
 #[test]
+fn an_address_that_no_action_has_gives_a_warning() {
+    let input = functions(2, 0);
+    let answer = opt(&[SIMPLIFY, "--bisect=grep -q addi {}"], &input).1;
+    let found = answer.lines().next().unwrap().trim_start_matches("address:").trim();
+    let until = |address: &str, input| opt(&[SIMPLIFY, &format!("--apply-until={address}")], input);
+    assert_eq!(until(found, &input).2, "");
+    for address in [&format!("{found}.999"), "999"] {
+        let (code, _, stderr) = until(address, &input);
+        let warning = format!("warning: --apply-until: no action has the address {address};");
+        assert!(code == 0 && stderr.contains(&warning), "{stderr}");
+    }
+    assert!(!until("999", INVALID).2.contains("warning"));
+}
+
+#[test]
 fn a_command_that_never_changes_its_mind_is_an_error() {
     for (command, message) in
         [("--bisect=false {}", "fails even with no change"), ("--bisect=true {}", "passes with all changes")]
