@@ -1,6 +1,6 @@
-//! Links, devices, pipes and signals.
+//! Links, devices, pipes, signals and caps on memory.
 
-use std::io::Write;
+use std::io::{Read, Write};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Stdio};
@@ -49,6 +49,34 @@ fn a_write_that_fails_halfway_leaves_the_old_output_and_no_draft() {
     assert!(code == Some(1) && stderr.starts_with("isopass-opt: error: cannot write 'out.mlir'"), "{stderr}");
     assert_eq!(fs::read_to_string(folder.path().join("out.mlir")).unwrap(), "old");
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+}
+
+/// The program with this many MiB of addresses.
+fn capped(folder: &Path, mebibytes: u32, args: &[&str]) -> Command {
+    let script = format!(r#"ulimit -v {}; exec "$0" "$@""#, mebibytes << 10);
+    let mut shell = Command::new("sh");
+    shell.current_dir(folder).args(["-c", &script, env!("CARGO_BIN_EXE_isopass-opt")]).args(args);
+    shell
+}
+
+#[test]
+fn running_out_of_memory_is_an_error_and_leaves_the_old_output() {
+    let folder = folder_with(&[("out.mlir", "old")]);
+    let (code, stderr) = status(&mut capped(folder.path(), 256, &["/dev/zero", "-o", "out.mlir"]));
+    assert_eq!((code, &*stderr), (Some(1), "isopass-opt: error: out of memory\n"));
+    assert_eq!(fs::read_to_string(folder.path().join("out.mlir")).unwrap(), "old");
+}
+
+#[test]
+fn sixty_four_threads_fit_in_two_gigabytes() {
+    let folder = folder_with(&[("in.mlir", &many_functions())]);
+    let mut command = capped(folder.path(), 2048, &["in.mlir", "--threads=64", "--mlir-print-op-generic"]);
+    let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+    // The program cannot end before the rest of its output is read.
+    child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    let threads = fs::read_dir(format!("/proc/{}/task", child.id())).unwrap().count();
+    assert!(child.wait_with_output().unwrap().status.success());
+    assert!(threads >= 64, "{threads}");
 }
 
 #[test]

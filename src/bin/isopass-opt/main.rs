@@ -1,11 +1,16 @@
 //! Runs passes on MLIR files.
 
+#[cfg(target_os = "linux")]
+mod memory;
+
 use std::process::ExitCode;
 
 #[global_allocator]
 static ALLOCATOR: isopass::opt::Allocator = isopass::opt::Allocator;
 
 fn main() -> ExitCode {
+    #[cfg(target_os = "linux")]
+    memory::prepare_for_cap();
     let code = isopass::opt::Tool::new("isopass-opt").main();
     // At a normal exit the allocator spends milliseconds on giving back memory piece by piece.
     #[cfg(unix)]
