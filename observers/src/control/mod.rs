@@ -2,10 +2,12 @@
 
 mod bisect;
 mod counters;
+mod op_edit;
 mod until;
 mod watch;
 
 pub use bisect::{Bisection, Culprit, Trial, bisect};
 pub use counters::{CounterError, DebugCounters};
+pub use op_edit::OpEdit;
 pub use until::ApplyUntil;
-pub use watch::{OpEdit, Watchpoints};
+pub use watch::Watchpoints;

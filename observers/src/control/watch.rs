@@ -8,13 +8,15 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use hashbrown::HashSet;
-use isopass_ir::text::PrintOptions;
 use isopass_ir::{Block, Body, BodyId, Listener, Op, Scope, Value, WalkOrder};
 use isopass_runtime::{
     Address, Breakpoint, BreakpointManager, Event, Frame, Observer, Outcome, Runtime, Tag,
 };
 use parking_lot::{Mutex, RwLock};
 use thread_local::ThreadLocal;
+
+use super::op_edit::{Kind, OpEdit};
+use crate::snapshots::op_without_regions;
 
 /// Stops a run after each action that creates, moves, changes, replaces or erases a watched op.
 ///
@@ -48,25 +50,6 @@ struct Thread {
     /// For each open action, where its edits begin in `unclaimed`.
     starts: Vec<usize>,
     latest: Vec<OpEdit>,
-}
-
-/// Something that happened to a watched op.
-#[derive(Clone, PartialEq, Debug)]
-pub struct OpEdit {
-    breakpoint: Breakpoint,
-    body: BodyId,
-    op: Op,
-    op_name: String,
-    kind: Kind,
-}
-
-#[derive(Clone, PartialEq, Debug)]
-enum Kind {
-    Created,
-    Moved,
-    Changed,
-    Replaced(Vec<Value>),
-    Erased,
 }
 
 impl Watchpoints {
@@ -131,7 +114,7 @@ impl Watchpoints {
         _ = body.walk_deep::<()>(body.root(), WalkOrder::Pre, &mut |body, op| {
             if self.watching(body, op).is_some() {
                 let symbol = body.nearest_symbol(op).map(|name| format!("@{}: ", body.ctx().text(name)));
-                lines.push(symbol.unwrap_or_default() + &one_line(body, op));
+                lines.push(symbol.unwrap_or_default() + &op_without_regions(body, op));
             }
             ControlFlow::Continue(())
         });
@@ -158,7 +141,7 @@ impl Watchpoints {
 
     fn hear(&self, body: &Body, op: Op, kind: Kind) {
         let Some(breakpoint) = self.watching(body, op) else { return };
-        let edit = OpEdit { breakpoint, body: body.id(), op, op_name: body.op_name(op).into(), kind };
+        let edit = OpEdit::new(breakpoint, body, op, kind);
         let thread = &mut *self.threads.get_or_default().lock();
         // The listeners of several bodies may tell of one edit.
         if thread.starts.last().is_some_and(|&start| thread.unclaimed[start..].last() != Some(&edit)) {
@@ -244,51 +227,11 @@ impl BreakpointManager for Watchpoints {
 
     fn find_after(&self, frame: &Frame<'_>) -> Option<Breakpoint> {
         let thread = self.threads.get().filter(|_| edits_ir(frame))?.lock();
-        Some(thread.unclaimed.get(*thread.starts.last()?)?.breakpoint.clone())
+        Some(thread.unclaimed.get(*thread.starts.last()?)?.breakpoint().clone())
     }
 }
 
 /// Freeing the IR destroys every op, which is no news.
 fn edits_ir(frame: &Frame<'_>) -> bool {
     frame.action().tag() != Tag::DROP
-}
-
-impl OpEdit {
-    /// The watchpoint that it hit.
-    pub fn breakpoint(&self) -> &Breakpoint {
-        &self.breakpoint
-    }
-
-    /// A line such as `'arith.addi' was replaced by %arg0`. Given the body as the action left it, the line shows
-    /// what the op became.
-    pub fn describe(&self, body: Option<&Body>) -> String {
-        let body = body.filter(|body| body.id() == self.body);
-        let now = || {
-            let body = body.filter(|body| body.has_op(self.op));
-            body.map(|body| format!(": {}", one_line(body, self.op))).unwrap_or_default()
-        };
-        let what = match &self.kind {
-            Kind::Created => format!("created{}", now()),
-            Kind::Moved => format!("moved{}", now()),
-            Kind::Changed => format!("changed{}", now()),
-            Kind::Erased => "erased".into(),
-            Kind::Replaced(values) => {
-                let texts: Option<Vec<_>> = values.iter().map(|&value| definition(body?, value)).collect();
-                let texts = texts.filter(|texts| !texts.is_empty());
-                texts.map_or("replaced".into(), |texts| format!("replaced by {}", texts.join("; ")))
-            }
-        };
-        format!("'{}' was {what}", self.op_name)
-    }
-}
-
-fn definition(body: &Body, value: Value) -> Option<String> {
-    body.has_value(value).then(|| match body.defining_op(value) {
-        Some(op) => one_line(body, op),
-        None => body.value_to_string(value, &PrintOptions::default()),
-    })
-}
-
-fn one_line(body: &Body, op: Op) -> String {
-    crate::snapshots::op_without_regions(body, op)
 }

@@ -3,10 +3,9 @@
 use hashbrown::HashMap;
 
 use super::Profile;
+use super::rewrites::Rewrites;
 use super::task_graph::{Fork, TaskGraph};
-use super::totals::{
-    Function, PassOnFunction, Pattern, SpanKey, Stage, StageKey, ThreadUse, Times, Totals, Trouble, add_all,
-};
+use super::totals::{Function, PassOnFunction, SpanKey, Stage, StageKey, ThreadUse, Times, Totals, Trouble};
 use crate::trace::names::Name;
 use crate::trace::{Carry, Kind, Span, Trace, Visitor};
 
@@ -28,10 +27,7 @@ pub(crate) struct Collector {
 #[derive(Default)]
 struct ProcessSums {
     graph: TaskGraph,
-    /// From `args.rewrites`, by id.
-    rewrite_totals: HashMap<u64, Pattern>,
-    /// From one span for each attempt, by name and category. Used only if there are no totals.
-    rewrite_spans: HashMap<(Name, Name), Pattern>,
+    rewrites: Rewrites,
     outermost_runs: Vec<PassRun>,
     /// By the fan-out's id and the place in its pipeline, with the start of one of the runs.
     nested_stages: HashMap<(Option<u64>, StageKey), (i64, Stage)>,
@@ -95,7 +91,7 @@ impl Visitor for Collector {
         self.add_times(span, &inner);
 
         let process = &mut self.processes[trace.threads[span.thread].process];
-        self.malformed_rewrites |= process.add_rewrites(span).is_none();
+        self.malformed_rewrites |= process.rewrites.add(span).is_none();
         process.add_to_pipeline(span, &mut inner);
         process.add_to_graph(span, &mut inner);
 
@@ -180,7 +176,7 @@ impl Collector {
                 self.totals.threads.push(ThreadUse { process: name, thread, busy, wall });
             }
             process.move_stages(&mut self.totals);
-            process.move_patterns(index, &mut trace, &mut self.totals);
+            process.rewrites.move_into(index, &mut trace, &mut self.totals);
         }
         if self.malformed_rewrites {
             trace.warnings.push("some `rewrites` totals are malformed, and were left out".into());
@@ -212,39 +208,6 @@ impl SpanKey {
 }
 
 impl ProcessSums {
-    /// Returns `None` if the span's totals are malformed.
-    #[inline(never)]
-    fn add_rewrites(&mut self, span: &Span<'_>) -> Option<()> {
-        if span.kind == Kind::Rewrite {
-            *self.rewrite_spans.entry((span.name, span.category)).or_default() += Pattern {
-                attempts: 1,
-                judged: span.changed.is_some().into(),
-                hits: (span.changed == Some(true)).into(),
-                time: span.duration,
-                miss_time: if span.changed == Some(false) { span.duration } else { 0 },
-            };
-        }
-        let mut bytes = span.rewrites.iter();
-        while bytes.len() > 0 {
-            let mut numbers = [0u64; 5];
-            for (number, separator) in numbers.iter_mut().zip(*b"::::,") {
-                let end = loop {
-                    match bytes.next() {
-                        Some(digit @ b'0'..=b'9') => {
-                            *number = number.checked_mul(10)?.checked_add((digit - b'0').into())?;
-                        }
-                        end => break end.copied().unwrap_or(b','),
-                    }
-                };
-                (end == separator).then_some(())?;
-            }
-            let [id, attempts, hits, time, miss_time] = numbers;
-            *self.rewrite_totals.entry(id).or_default() +=
-                Pattern { attempts, judged: attempts, hits, time, miss_time };
-        }
-        Some(())
-    }
-
     #[inline]
     fn add_to_pipeline(&mut self, span: &Span<'_>, inner: &mut Inner) {
         if !matches!(span.kind, Kind::Pass | Kind::Pipeline) {
@@ -292,19 +255,6 @@ impl ProcessSums {
         for ((_, key), (start, stage)) in self.nested_stages.drain() {
             let outer_position = outermost.partition_point(|run| run.start <= start).saturating_sub(1);
             *totals.stages.entry(StageKey { outer_position, ..key }).or_default() += stage;
-        }
-    }
-
-    fn move_patterns(self, process: usize, trace: &mut Trace, totals: &mut Totals) {
-        if self.rewrite_totals.is_empty() {
-            let (tag, kind) = (trace.names.intern("apply-pattern"), trace.names.intern("pattern"));
-            let rename = |(name, category)| (name, if category == tag { kind } else { category });
-            add_all(&mut totals.patterns, self.rewrite_spans, rename);
-        }
-        for (id, pattern) in self.rewrite_totals {
-            let known = trace.processes[process].rewrites.get(&id).copied();
-            let key = known.unwrap_or_else(|| (trace.names.intern(&format!("rewrite {id}")), Name::NONE));
-            *totals.patterns.entry(key).or_default() += pattern;
         }
     }
 }

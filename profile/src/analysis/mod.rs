@@ -2,6 +2,7 @@
 
 pub(crate) mod collector;
 mod replay;
+mod rewrites;
 pub(crate) mod stacks;
 mod task_graph;
 pub(crate) mod totals;

@@ -1,3 +1,5 @@
+//! Tables of typed values, which every output format is made from.
+
 use std::sync::Arc;
 
 /// Rows under named columns.

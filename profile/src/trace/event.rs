@@ -1,3 +1,5 @@
+//! Reads the fields of one event.
+
 use super::json::{Cursor, Stop};
 
 /// The members of one trace event that we use, as written. One that is absent is empty.

@@ -1,3 +1,5 @@
+//! Interned strings.
+
 use std::ops::Index;
 use std::sync::Arc;
 

@@ -1,5 +1,6 @@
 //! Runs a script: blocks, and in them one op after another, each as an action.
 
+mod consumption;
 mod cx;
 mod edits;
 mod fan_out;
@@ -11,8 +12,8 @@ mod tracker;
 use std::sync::Arc;
 
 pub use cx::{Outcome, TransformCx, TransformError};
-use handles::{Handles, Invalid};
-use hashbrown::{HashMap, HashSet};
+use handles::Handles;
+use hashbrown::HashMap;
 use isopass_ir::def::Traits;
 use isopass_ir::limits::{MAX_NESTING, with_stack};
 use isopass_ir::{Block, Body, BodyId, Diagnostic, Op};
@@ -23,7 +24,7 @@ pub use payload::{Item, Payload, PayloadOp, PayloadValue};
 pub(crate) use script::{Script, Sequence};
 use tracker::Tracker;
 
-use crate::dialect::{Access, Kind, Semantics, consumes};
+use crate::dialect::{Access, Semantics};
 
 /// The items of several handles.
 pub(crate) type Lists = Vec<Vec<Item>>;
@@ -241,47 +242,6 @@ impl<'s> TransformCx<'_, 's, '_> {
             Some(lost) => Err(TransformError::silenceable(tracker::lost_op(self.script, self.op, lost))),
             None => Ok(()),
         }
-    }
-
-    /// Checks the operands, and invalidates those that are consumed.
-    fn take_operands(&mut self) -> Outcome {
-        let (script, op, sequence, all) = (self.script, self.op, self.sequence, self.run.setup.script);
-        let lookup = |name| all.lookup(sequence, name).map(|callee| (&callee.body, callee.body.root()));
-        let allows_repeats = script.is(op, crate::ops::FOREACH_MATCH);
-        let check = |cx: &Self, number| cx.run.handles.check(&cx.payload, script, op, number);
-        if allows_repeats {
-            (0..script.operands(op).len()).try_for_each(|number| check(self, number))?;
-        }
-        let mut repeat = None;
-        for (number, value) in script.operands(op).enumerate() {
-            if !allows_repeats {
-                check(self, number)?;
-            }
-            if consumes(script, op, number, &lookup)
-                && Kind::of(script.ctx(), script.ty(value)) != Some(Kind::Params)
-            {
-                repeat = repeat.or(self.consume(number).filter(|_| !allows_repeats));
-            }
-        }
-        let Some(item) = repeat else { return Ok(()) };
-        let error = self.error("consumes a handle that lists something twice");
-        Err(TransformError::silenceable(error.with_note(self.payload.loc(item), "this is listed twice")))
-    }
-
-    /// Gives an item that the handle lists twice, if aliases are checked.
-    fn consume(&mut self, operand: usize) -> Option<Item> {
-        let (items, by) = (self.items(operand), self.script.loc(self.op));
-        let Run { tracker, handles, setup, .. } = &mut *self.run;
-        let slot = handles.slot_of(self.script, self.script.operand(self.op, operand));
-        let item = items.first().map(|&item| self.payload.loc(item));
-        handles.slots[slot].invalid = Some(Invalid { by, item, directly: true });
-        if !setup.checks_aliases {
-            return None;
-        }
-        tracker.catch_up(handles, &mut self.payload);
-        tracker.invalidate(handles, &self.payload, &items, by);
-        let mut seen = HashSet::with_capacity(items.len());
-        items.into_iter().find(|&item| !seen.insert(item))
     }
 }
 
