@@ -37,7 +37,7 @@ mod _core {
     #[pymodule_export]
     use crate::run::{
         hooks::Hook,
-        parse,
+        parsing::parse,
         patterns::apply_patterns,
         pipeline::{Pipeline, pass_names},
         profile::{Recording, compare, page, report},

@@ -360,7 +360,7 @@ impl Op {
     }
 
     fn verify(&self, py: Python<'_>) -> PyResult<bool> {
-        crate::run::verify(py, self.handle()?).map(|()| true)
+        crate::run::verifying::verify(py, self.handle()?).map(|()| true)
     }
 
     fn __eq__(&self, other: &Bound<'_, Self>) -> PyResult<bool> {

@@ -2,17 +2,17 @@
 
 pub(crate) mod hooks;
 mod interrupt;
+pub(crate) mod parsing;
 pub(crate) mod patterns;
 pub(crate) mod pipeline;
 pub(crate) mod pools;
 pub(crate) mod profile;
 mod reports;
+pub(crate) mod verifying;
 
-use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use isopass::ir::text::ReadOptions;
 use isopass::ir::{self, Body, Diagnostic, WalkOrder};
 use isopass::runtime::{Address, Cancellation, Failure, Message, Runtime, Sink, Task};
 use parking_lot::Mutex;
@@ -20,13 +20,12 @@ use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use crate::error::{guarded, refused};
+use crate::error::guarded;
 use crate::ir::atom::{Atom, Part};
 use crate::ir::context::Context;
-use crate::ir::operation::{Op, operation};
 use crate::ir::scope;
 use crate::links::{CONCLUDE, MODULES};
-use crate::store::{Forest, Handle, Key, Owner};
+use crate::store::{Forest, Handle};
 
 /// Fewer ops than this are printed and verified faster than the GIL changes hands.
 const SMALL_OPS: usize = 2048;
@@ -194,91 +193,6 @@ fn report(context: &Bound<'_, Context>, failure: Option<&str>, diagnostics: &[Di
         all.iter().map(one).collect()
     }
     CONCLUDE.get(context.py())?.call1((context, failure, describe(context, diagnostics)?)).map(drop)
-}
-
-/// Parses and verifies a module, or else exactly one op.
-#[pyfunction]
-#[pyo3(signature = (context, text, file, is_module))]
-pub(crate) fn parse<'py>(
-    py: Python<'py>,
-    context: Option<Bound<'py, Context>>,
-    text: &[u8],
-    file: String,
-    is_module: bool,
-) -> PyResult<Bound<'py, Op>> {
-    let context = scope::context(py, context)?;
-    let (ctx, mut options) = (&context.get().ctx, ReadOptions::default());
-    (options.file, options.implicit_module) = (file, is_module);
-    options.allow_unregistered = context.get().allows_unregistered.load(Relaxed);
-    let ended = Run::new(&context).execute(py, |task| {
-        let parsed = task.parse(ctx, text, &options)?;
-        task.verify(&parsed.body, parsed.body.root()).map(|()| parsed)
-    });
-    let parsed = ended.conclude(
-        py,
-        if is_module { "Unable to parse module assembly" } else { "Unable to parse operation assembly" },
-    )?;
-    let owner = Owner::empty(&context);
-    let key = owner.edit(py, |forest| {
-        let (holder, body, root) = (forest.outermost_mut()?, &parsed.body, parsed.body.root());
-        let op = match body.results(root).is_empty() && !body.regions(root).is_empty() {
-            true => holder.adopt(parsed.body),
-            false => holder.import_op(body, root, &mut ir::Mapping::new()),
-        };
-        let key = forest.op_key(forest.outermost()?, op.map_err(refused)?);
-        (forest.resources, *forest.verified.get_mut()) =
-            (Arc::new(parsed.resources), Some(forest.moves.place(key)));
-        Ok(key)
-    })?;
-    operation(py, Handle { owner, key })
-}
-
-pub(crate) fn verify(py: Python<'_>, handle: &Handle<ir::Op>) -> PyResult<()> {
-    const FAILURE: &str = "Verification failed";
-    let context = handle.context().bind(py);
-    let outcome = handle.read(|forest, body, op| {
-        Ok(match find_unregistered(context.get(), body, op) {
-            Some(error) => Ok(Err(vec![error])),
-            None if op == body.root() && Run::pays(context.get(), body) => {
-                Err(Run::new(context).execute(py, |task| task.verify(body, op)))
-            }
-            None => Ok(forest.verify(body, op)),
-        })
-    })?;
-    match outcome {
-        Ok(verdict) => verdict.or_else(|errors| report(context, Some(FAILURE), &errors)),
-        Err(ended) => ended.conclude(py, FAILURE),
-    }
-}
-
-/// The parser refuses such ops, but Python can make them.
-fn find_unregistered(context: &Context, body: &Body, op: ir::Op) -> Option<Diagnostic> {
-    if !context.has_unregistered.load(Relaxed) {
-        return None;
-    }
-    let is_allowed = context.allows_unregistered.load(Relaxed);
-    let found = body.walk_deep(op, WalkOrder::Pre, &mut |body, op| {
-        let info = body.info(op);
-        let problem = match info.is_registered() {
-            false if context.ctx.dialect(info.dialect_name()).is_some() => "is not an op of its dialect",
-            false if !is_allowed => "is not registered; set allow_unregistered_dialects to admit it",
-            _ => return ControlFlow::Continue(()),
-        };
-        ControlFlow::Break(body.op_error(op, problem))
-    });
-    found.break_value()
-}
-
-impl Forest {
-    /// Verifies an op, unless it has passed since the last edit.
-    pub(crate) fn verify(&self, body: &Body, op: ir::Op) -> Result<(), Vec<Diagnostic>> {
-        let place = Some(Key { body: body.id(), id: op });
-        if *self.verified.lock() != place {
-            body.verify(op)?;
-            *self.verified.lock() = place;
-        }
-        Ok(())
-    }
 }
 
 /// Has `work` change an op that verifies. Ctrl-C cancels it, and `work` says whether it has verified the result.
