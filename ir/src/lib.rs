@@ -26,6 +26,6 @@ pub use builtin::{
 };
 pub use context::{Context, Ident};
 pub use diagnostic::{Diagnostic, Severity, Sources};
-pub use jobs::{FanOut, InOrder, Job};
+pub use jobs::{FanOut, InOrder, Job, Jobs};
 pub use rewrite::{Fold, Folded, IntoOpName, MatchResult, NoMatch, OpBuilder, Pattern, Rewriter, ensure};
 pub use text::Resources;

@@ -26,7 +26,8 @@ fn run(cx: &mut PassCx<'_>) -> Result<(), Failure> {
     }
     let hidden = !is_nested || !is_symbol(body, anchor) || body.visibility(anchor) == Visibility::Private;
     let (task, body) = cx.split();
-    let mut liveness = Liveness { scanned: scan_functions(task, body, anchor)?, ..Liveness::default() };
+    let scanned = scan_functions(task, body, anchor)?;
+    let mut liveness = Liveness { scanned_body: Some(body.id()), scanned, ..Liveness::default() };
     liveness.enter_table(body, anchor, hidden);
     liveness.propagate();
     let live = liveness.live;
@@ -34,24 +35,36 @@ fn run(cx: &mut PassCx<'_>) -> Result<(), Failure> {
     Ok(())
 }
 
-/// Searches the table's functions in parallel, before it is known which of them live.
-fn scan_functions(task: &mut Task<'_>, body: &Body, table: Op) -> Result<HashMap<BodyId, Contents>, Failure> {
-    struct Batch<'a>(&'a [&'a Body]);
+/// Searches the table's functions in parallel, before it is known which of them live. The result is by
+/// [`Op::index`].
+fn scan_functions(task: &mut Task<'_>, body: &Body, table: Op) -> Result<Vec<Option<Contents>>, Failure> {
+    struct Batch<'a>(&'a [(Op, &'a Body)]);
     impl ActionIr for Batch<'_> {}
 
-    let nested = body.children(table).filter_map(|op| body.nested(op));
-    let functions: Vec<&Body> = nested.filter(|it| !it.has_nested()).collect();
+    let nested = body.children(table).filter_map(|op| Some((op, body.nested(op)?)));
+    let functions: Vec<(Op, &Body)> = nested.filter(|(_, it)| !it.has_nested()).collect();
     let mut ops = 0;
-    let batches = functions.split_inclusive(|it| {
-        ops = if ops < OPS_OF_A_TASK { ops } else { 0 } + it.op_slots();
+    let batches = functions.split_inclusive(|(_, it)| {
+        ops = if ops < OPS_OF_A_TASK { ops } else { 0 } + it.op_count() + 1;
         ops >= OPS_OF_A_TASK
     });
     let jobs =
         batches.map(|batch| (OPS_OF_A_TASK / 2, Action::new(Tag::ANALYSIS, "symbol-uses"), Batch(batch)));
-    let scan = |it: &&Body| (it.id(), Contents::of(it, it.root()));
-    let scanned = task.fan_out(jobs, |_, Batch(batch)| Ok(batch.iter().map(scan).collect::<Vec<_>>()))?;
-    let mut all = HashMap::with_capacity(functions.len());
-    all.extend(scanned.into_iter().flatten());
+    let scan = |batch: &[(Op, &Body)]| -> Vec<Contents> {
+        batch.first().into_iter().for_each(|(_, first)| first.prefetch());
+        let with_next = batch.iter().enumerate().map(|(index, (_, it))| (it, batch.get(index + 1)));
+        with_next
+            .map(|(it, next)| {
+                next.into_iter().for_each(|(_, next)| next.prefetch());
+                Contents::of(it, it.root())
+            })
+            .collect()
+    };
+    let scanned = task.fan_out(jobs, |_, Batch(batch)| Ok(scan(batch)))?;
+    let mut all: Vec<_> = std::iter::repeat_with(|| None).take(body.op_slots()).collect();
+    for ((op, _), contents) in functions.iter().zip(scanned.into_iter().flatten()) {
+        all[op.index()] = Some(contents);
+    }
     Ok(all)
 }
 
@@ -70,13 +83,12 @@ struct Contents {
 impl Contents {
     fn of(body: &Body, root: Op) -> Self {
         let (mut contents, mut next) = (Self::default(), Some(root));
-        if root == body.root() {
-            body.prefetch();
-        }
         while let Some(op) = next {
             body.symbol_references(op, |reference| contents.references.push(reference));
             let stops = body.has_traits(op, Traits::SYMBOL_TABLE) || body.nested(op).is_some();
-            contents.inner.extend(stops.then_some(op));
+            if stops {
+                contents.inner.push(op);
+            }
             next = body.first_inside(op).filter(|_| !stops).or_else(|| body.next_outside(op, root));
         }
         contents
@@ -86,11 +98,15 @@ impl Contents {
 /// An op's body and its handle there.
 type Place<'a> = (&'a Body, Op);
 
+/// For each body, a flag for each [`Op::index`].
+type Live = HashMap<BodyId, Vec<bool>>;
+
 #[derive(Default)]
 struct Liveness<'a> {
-    scanned: HashMap<BodyId, Contents>,
+    scanned_body: Option<BodyId>,
+    scanned: Vec<Option<Contents>>,
     tables: HashMap<(BodyId, Op), SymbolTable>,
-    live: HashSet<(BodyId, Op)>,
+    live: Live,
     /// Live ops that have not been searched, each with its table and whether that is hidden from the outside.
     pending: Vec<(Place<'a>, Place<'a>, bool)>,
     /// The tables that are reached by name before they are entered keep all that is not private.
@@ -114,15 +130,23 @@ impl<'a> Liveness<'a> {
     }
 
     fn mark(&mut self, (body, op): Place<'a>, table: Place<'a>) {
-        if self.live.insert((body.id(), op)) {
+        let live = self.live.entry(body.id()).or_insert_with(|| vec![false; body.op_slots()]);
+        let is_idle = |it: &Contents| it.references.is_empty() && it.inner.is_empty();
+        if !std::mem::replace(&mut live[op.index()], true)
+            && !self.scan_of(body, op).is_some_and(|it| it.as_ref().is_some_and(is_idle))
+        {
             self.pending.push(((body, op), table, self.hidden.contains(&(table.0.id(), table.1))));
         }
     }
 
+    fn scan_of(&mut self, body: &Body, op: Op) -> Option<&mut Option<Contents>> {
+        self.scanned.get_mut(op.index()).filter(|_| self.scanned_body == Some(body.id()))
+    }
+
     fn propagate(&mut self) {
         while let Some(((body, op), table, hidden)) = self.pending.pop() {
+            let known = self.scan_of(body, op).and_then(Option::take);
             let (body, op) = body.resolve(op);
-            let known = self.scanned.remove(&body.id()).filter(|_| op == body.root());
             let Contents { references, inner } = known.unwrap_or_else(|| Contents::of(body, op));
             for inner in inner {
                 if body.nested(inner).is_some() {
@@ -152,7 +176,7 @@ impl<'a> Liveness<'a> {
 }
 
 /// Erases the dead symbols of each table under `root`, as one change: they may use each other.
-fn sweep(task: &mut Task<'_>, body: &mut Body, root: Op, live: &HashSet<(BodyId, Op)>) {
+fn sweep(task: &mut Task<'_>, body: &mut Body, root: Op, live: &Live) {
     let mut dead = Vec::new();
     find_dead(body, root, live, &mut Vec::new(), &mut dead);
     if dead.is_empty() {
@@ -168,23 +192,17 @@ fn sweep(task: &mut Task<'_>, body: &mut Body, root: Op, live: &HashSet<(BodyId,
 }
 
 /// Gives each dead symbol as the ops that lead to its body, and then itself.
-fn find_dead(
-    body: &Body,
-    root: Op,
-    live: &HashSet<(BodyId, Op)>,
-    stubs: &mut Vec<Op>,
-    dead: &mut Vec<Vec<Op>>,
-) {
-    let mut next = body.first_inside(root);
+fn find_dead(body: &Body, root: Op, live: &Live, stubs: &mut Vec<Op>, dead: &mut Vec<Vec<Op>>) {
+    let (mut next, flags) = (body.first_inside(root), live.get(&body.id()));
     while let Some(op) = next {
         let in_table =
             || body.parent_op(op).is_some_and(|parent| body.has_traits(parent, Traits::SYMBOL_TABLE));
-        let is_dead = is_symbol(body, op) && in_table() && !live.contains(&(body.id(), op));
+        let is_dead = !flags.is_some_and(|live| live[op.index()]) && is_symbol(body, op) && in_table();
         stubs.push(op);
         if is_dead {
             dead.push(stubs.clone());
         } else if let Some(nested) =
-            body.nested(op).filter(|it| it.has_nested() || it.has_traits(it.root(), Traits::SYMBOL_TABLE))
+            body.nested(op).filter(|it| it.has_nested() || body.has_traits(op, Traits::SYMBOL_TABLE))
         {
             with_stack(|| find_dead(nested, nested.root(), live, stubs, dead));
         }

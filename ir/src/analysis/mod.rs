@@ -5,4 +5,5 @@ mod effects;
 mod symbols;
 
 pub use dominance::{Dominance, DominatorTree};
+pub(crate) use symbols::Symbol;
 pub use symbols::{SymbolTable, Symbols, Visibility};

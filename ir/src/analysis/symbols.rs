@@ -21,6 +21,27 @@ pub enum Visibility {
     Nested,
 }
 
+/// What the attributes of an op say of it as a symbol.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) struct Symbol {
+    name: Option<Ident>,
+    visibility: Visibility,
+}
+
+impl Symbol {
+    pub(crate) const NONE: Self = Self { name: None, visibility: Visibility::Public };
+
+    fn of(body: &Body, op: Op) -> Self {
+        let string = |known| body.ctx().as_string(body.known_attr(op, known)?);
+        let visibility = match string(Known::Visibility).map(|text| body.ctx().bytes(text)) {
+            Some(b"private") => Visibility::Private,
+            Some(b"nested") => Visibility::Nested,
+            _ => Visibility::Public,
+        };
+        Self { name: string(Known::SymbolName), visibility }
+    }
+}
+
 /// The symbols that lie directly in one op, as they were when this was made.
 #[derive(Clone, Debug, Default)]
 pub struct SymbolTable(HashMap<Ident, Op>);
@@ -100,6 +121,7 @@ impl<'a> Symbols<'a> {
 /// Symbols and functions.
 impl Body {
     /// The op's `sym_name`. For an unregistered op this looks among its properties too.
+    #[inline]
     pub fn symbol_name(&self, op: Op) -> Option<Ident> {
         let hidden = || {
             let props = self.ctx().as_dict(self.prop(op, 0)?)?;
@@ -111,7 +133,25 @@ impl Body {
     /// The name under which the op is in its symbol table.
     #[inline]
     pub fn declared_name(&self, op: Op) -> Option<Ident> {
-        self.ctx().as_string(self.known_attr(op, Known::SymbolName)?)
+        self.symbol(op).name
+    }
+
+    #[inline(always)]
+    fn symbol(&self, op: Op) -> Symbol {
+        let (body, op) = self.resolve(op);
+        if op != body.root() {
+            return Symbol::of(body, op);
+        }
+        debug_assert_eq!(body.root_symbol, Symbol::of(body, op), "an edit of the root went unnoticed");
+        body.root_symbol
+    }
+
+    /// Must follow whatever gives an op its attributes, if that may be the root.
+    #[inline]
+    pub(crate) fn note_attributes(&mut self, op: Op) {
+        if op == self.root() {
+            self.root_symbol = Symbol::of(self, op);
+        }
     }
 
     /// The name of the nearest symbol at or around the op, in this body.
@@ -121,16 +161,9 @@ impl Body {
     }
 
     /// The visibility of a symbol.
+    #[inline]
     pub fn visibility(&self, op: Op) -> Visibility {
-        match self
-            .known_attr(op, Known::Visibility)
-            .and_then(|attr| self.ctx().as_string(attr))
-            .map(|s| self.ctx().bytes(s))
-        {
-            Some(b"private") => Visibility::Private,
-            Some(b"nested") => Visibility::Nested,
-            _ => Visibility::Public,
-        }
+        self.symbol(op).visibility
     }
 
     /// Changes the visibility of a symbol.
@@ -159,16 +192,10 @@ impl Body {
     /// that mlir-opt knows, each `@name` counts as one; in that of any other, as there, none does.
     #[inline]
     pub fn symbol_references(&self, op: Op, mut found: impl FnMut(Attr)) {
-        let mut search = |attr| match self.ctx().attr_kind(attr) {
-            AttrKind::SymbolRef { .. } => found(attr),
-            AttrKind::Array(_)
-            | AttrKind::Dictionary(_)
-            | AttrKind::Distinct { .. }
-            | AttrKind::Type(_)
-            | AttrKind::Opaque { .. } => {
+        let mut search = |attr: Attr| {
+            if attr.0.is_referring() {
                 references_inside(self.ctx(), attr, &mut found);
             }
-            _ => {}
         };
         let (body, op) = self.resolve(op);
         body.props(op).flatten().for_each(&mut search);
@@ -179,11 +206,15 @@ impl Body {
 }
 
 fn references_inside(ctx: &Context, attr: Attr, found: &mut dyn FnMut(Attr)) {
+    if matches!(ctx.attr_kind(attr), AttrKind::SymbolRef { .. }) {
+        return found(attr);
+    }
     let mut pending = SmallVec::<[Attr; 8]>::from_slice(&[attr]);
     // Aliases let a short text share one part exponentially often.
     let (mut opened, mut opened_types) = (HashSet::new(), HashSet::new());
     while let Some(inner) = pending.pop() {
         match ctx.attr_kind(inner) {
+            _ if !inner.0.is_referring() => {}
             AttrKind::SymbolRef { .. } => found(inner),
             AttrKind::Array(_) | AttrKind::Dictionary(_) if inner != attr && !opened.insert(inner) => {}
             AttrKind::Array(elements) => pending.extend(elements.iter().rev().copied()),

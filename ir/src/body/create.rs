@@ -105,6 +105,7 @@ impl Body {
         if !(spec.attrs.is_empty() && spec.regions.is_empty() && spec.successors.is_empty()) {
             self.fill_extra(op, spec);
         }
+        self.note_attributes(op);
         op
     }
 
@@ -183,8 +184,12 @@ impl Body {
     }
 
     #[inline(never)]
-    fn fill_extra(&mut self, op: Op, spec: &OpSpec) {
-        let successors = self.new_links(spec.successors.len(), op);
+    pub(super) fn fill_extra(&mut self, op: Op, spec: &OpSpec) {
+        let successors = if spec.successors.is_empty() {
+            Span::default()
+        } else {
+            self.new_links(spec.successors.len(), op)
+        };
         for (position, &block) in successors.range().zip(&spec.successors) {
             self.link_successor(position, op, block);
         }

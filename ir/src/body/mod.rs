@@ -37,7 +37,9 @@ pub use splice::Splicer;
 pub(crate) use storage::SpareArenas;
 pub use walk::{Walk, WalkOrder};
 
-use crate::{Attr, Context};
+use crate::analysis::Symbol;
+use crate::def::OpName;
+use crate::{Attr, Context, Loc};
 use listeners::Watchers;
 use nested::NestedBodies;
 use storage::{BlockData, Extra, FreeSlots, KeywordArg, Link, OpData, RegionData, ValueData};
@@ -52,11 +54,13 @@ use storage::{BlockData, Extra, FreeSlots, KeywordArg, Link, OpData, RegionData,
 // What a module reads of each of its functions comes first, in few cache lines.
 #[repr(C)]
 pub struct Body {
-    nested: NestedBodies,
     changes: Changes,
     /// Live ops in the arena, those that stand for nested bodies included.
     live_ops: usize,
+    pub(crate) root_symbol: Symbol,
     pub(crate) verified: crate::verify::Memo,
+    nested: NestedBodies,
+    watchers: Option<Box<Watchers>>,
     id: BodyId,
     ctx: Context,
     ops: Vec<OpData>,
@@ -70,7 +74,6 @@ pub struct Body {
     free: FreeSlots,
     reuses_slots: bool,
     journal: Option<Vec<Edit>>,
-    watchers: Option<Box<Watchers>>,
 }
 
 /// Running totals of the edits to a body. Only the difference of two readings means something.
@@ -109,7 +112,7 @@ impl Body {
             "the root of a body cannot refer to another body"
         );
         let mut body = Self::without_root(ctx);
-        // The parser makes every function's body before it fills any, so spare room would be many fresh pages.
+        // The parser may make many bodies before it fills any, so spare room would be many fresh pages.
         body.ops.reserve_exact(1);
         body.extras.reserve_exact(1);
         body.regions.reserve_exact(regions);
@@ -118,6 +121,29 @@ impl Body {
             body.add_region(root);
         }
         body
+    }
+
+    /// The parser's way to read an op straight into a body of its own: the root is bare until [`Self::complete_root`].
+    pub(crate) fn with_bare_root(
+        ctx: &Context,
+        name: OpName,
+        loc: Loc,
+        spare: &mut SpareArenas,
+    ) -> Box<Self> {
+        let mut body = Box::new(Self::without_root(ctx));
+        body.move_into(spare);
+        body.create_unchecked(&OpSpec::new(name, loc));
+        body
+    }
+
+    /// Gives a bare root the properties, attributes and regions of `spec`.
+    pub(crate) fn complete_root(&mut self, spec: &OpSpec) {
+        let root = self.root();
+        for (slot, &value) in spec.props.iter().enumerate().filter(|(_, value)| value.is_some()) {
+            self.store_prop(root, slot, value);
+        }
+        self.fill_extra(root, spec);
+        self.note_attributes(root);
     }
 
     fn without_root(ctx: &Context) -> Self {
@@ -136,6 +162,7 @@ impl Body {
             free: FreeSlots::default(),
             reuses_slots: true,
             live_ops: 0,
+            root_symbol: Symbol::NONE,
             changes: Changes::default(),
             journal: None,
             watchers: None,
@@ -169,11 +196,13 @@ impl Body {
     }
 
     /// The number of live ops besides the root, those of nested bodies and detached ones included.
+    #[inline]
     pub fn op_count(&self) -> usize {
         self.sum_deep(|body| body.live_ops - 1, |a, b| a + b)
     }
 
     /// The edits so far, those in nested bodies included.
+    #[inline]
     pub fn changes(&self) -> Changes {
         self.sum_deep(|body| body.changes, |a, b| a.combine(b, u64::wrapping_add))
     }

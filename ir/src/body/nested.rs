@@ -183,6 +183,7 @@ impl Body {
             free: self.free.clone(),
             reuses_slots: self.reuses_slots,
             live_ops: self.live_ops,
+            root_symbol: self.root_symbol,
             changes: self.changes,
             journal: None,
             watchers: None,
@@ -192,7 +193,10 @@ impl Body {
 
     /// Appends the bodies at or under `op` that hold no other, in IR order.
     pub(crate) fn collect_leaves<'a>(&'a self, op: Op, leaves: &mut Vec<&'a Body>) {
-        for body in self.nested_ops(op).into_iter().filter_map(|op| self.nested(op)) {
+        if self.nested.is_empty() {
+            return;
+        }
+        for body in self.walk(op, WalkOrder::Pre).filter_map(|op| self.nested(op)) {
             if body.has_nested() {
                 with_stack(|| body.collect_leaves(body.root(), leaves))
             } else {
@@ -201,15 +205,19 @@ impl Body {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn sum_deep<T>(&self, read: impl Fn(&Body) -> T + Copy, add: impl Fn(T, T) -> T + Copy) -> T {
-        let nested = self.nested.slots.iter().flatten();
-        nested.fold(read(self), |sum, body| {
-            add(
-                sum,
-                if body.nested.is_empty() { read(body) } else { with_stack(|| body.sum_deep(read, add)) },
-            )
-        })
+        if self.nested.is_empty() { read(self) } else { self.sum_with_nested(read, add) }
+    }
+
+    #[inline(never)]
+    fn sum_with_nested<T>(&self, read: impl Fn(&Body) -> T + Copy, add: impl Fn(T, T) -> T + Copy) -> T {
+        let slots = &self.nested.slots;
+        let nested = slots.iter().enumerate().filter_map(|(slot, body)| {
+            super::prefetch::bodies_after(slots, slot);
+            body.as_deref()
+        });
+        with_stack(|| nested.fold(read(self), |sum, body| add(sum, body.sum_deep(read, add))))
     }
 
     #[inline(always)]

@@ -15,9 +15,7 @@ const CACHED_OPS: usize = 1 << 11;
 /// Erased ops leave gaps, so each step of a walk asks for several lines, this many slots ahead.
 const OPS_AHEAD: usize = 24;
 const LINES_FOR_EACH_STEP: usize = 4;
-/// With fewer nested bodies than this, their roots stay in cache.
-const CACHED_BODIES: usize = 256;
-const BODIES_AHEAD: usize = 4;
+const BODIES_AHEAD: usize = 8;
 const BYTES_AHEAD: usize = 512;
 
 impl Body {
@@ -58,22 +56,11 @@ impl Body {
     }
 }
 
-/// Whoever asks for one of many nested bodies mostly goes on to read the attributes of the next.
+/// Whoever asks for one of many nested bodies mostly goes on to the next, and reads only its head.
 #[inline(always)]
 pub(super) fn bodies_after(slots: &[Option<Box<Body>>], slot: usize) {
-    #[inline(never)]
-    fn fetch(ahead: &[Option<Box<Body>>]) {
-        if let Some(Some(later)) = ahead.get(2 * BODIES_AHEAD) {
-            lines(&raw const **later, offset_of!(Body, regions).div_ceil(LINE));
-        }
-        if let Some(Some(sooner)) = ahead.get(BODIES_AHEAD) {
-            lines(sooner.ops.as_ptr(), 1);
-            lines(sooner.prop_pool.as_ptr(), 1);
-            lines(sooner.extras.as_ptr(), 1);
-        }
-    }
-    if slots.len() > CACHED_BODIES {
-        fetch(&slots[slot..]);
+    if let Some(Some(later)) = slots.get(slot + BODIES_AHEAD) {
+        lines(&raw const **later, offset_of!(Body, ctx).div_ceil(LINE) + 1);
     }
 }
 

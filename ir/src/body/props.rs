@@ -43,6 +43,7 @@ impl Body {
         if self.prop(op, slot) != value {
             let (body, op) = self.resolve_mut(op);
             body.store_prop(op, slot, value);
+            body.note_attributes(op);
             body.note_modified(op);
         }
     }
@@ -85,6 +86,7 @@ impl Body {
         if self.discardable_dict(op) != dict {
             let (body, op) = self.resolve_mut(op);
             body.extra_mut(op).attrs = dict;
+            body.note_attributes(op);
             body.note_modified(op);
         }
     }
@@ -106,7 +108,7 @@ impl Body {
         match body.info(op).known_slots[known as usize] {
             Some(slot) => body.prop(op, slot.into()),
             None if body.is_plain(op) => None,
-            None => self.ctx.find_entry(body.discardable_attrs(op), Known::NAMES[known as usize]),
+            None => self.ctx.find_entry(body.discardable_attrs(op), known.name()),
         }
     }
 

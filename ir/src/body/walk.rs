@@ -110,7 +110,7 @@ impl Body {
     #[inline(always)]
     #[doc(hidden)]
     pub fn first_inside(&self, op: Op) -> Option<Op> {
-        if self.is_plain(op) { None } else { self.first_in(self.regions(op)) }
+        if self.is_plain(op) || self.regions(op).is_empty() { None } else { self.first_in(self.regions(op)) }
     }
 
     /// The op that follows `op` and all under it in pre-order, in a walk that ends with `last` and all under it.
@@ -148,7 +148,7 @@ impl Body {
     }
 
     fn first_in(&self, regions: &[Region]) -> Option<Op> {
-        regions.iter().flat_map(|&region| self.blocks(region)).find_map(|block| self.first_op(block))
+        regions.iter().find_map(|&region| self.blocks(region).find_map(|block| self.first_op(block)))
     }
 
     #[inline]

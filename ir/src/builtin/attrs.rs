@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{AffineMap, DenseArray, DenseElements, IntegerSet, LocKind, Opaque, Shape, Type};
-use crate::context::Handle;
+use crate::context::{Handle, Marks};
 use crate::def::EnumId;
 use crate::num::{Float, Int};
 use crate::{Context, Ident};
@@ -62,11 +62,11 @@ pub enum AttrKind {
 
 impl Attr {
     /// `unit`, in every context.
-    pub const UNIT: Attr = Attr(Handle::new(0, false));
+    pub const UNIT: Attr = Attr(Handle::new(0, Marks::empty()));
     /// `false`, in every context.
-    pub const FALSE: Attr = Attr(Handle::new(1, false));
+    pub const FALSE: Attr = Attr(Handle::new(1, Marks::empty()));
     /// `true`, in every context.
-    pub const TRUE: Attr = Attr(Handle::new(2, false));
+    pub const TRUE: Attr = Attr(Handle::new(2, Marks::empty()));
 
     /// `true` or `false`.
     #[inline]
@@ -82,27 +82,26 @@ pub(super) fn intern_constants(ctx: &Context) {
 }
 
 impl AttrKind {
-    pub(crate) fn is_contextual(&self) -> bool {
-        let typed = |ty: &Option<Type>| ty.is_some_and(|ty| ty.0.is_contextual());
+    pub(crate) fn marks(&self) -> Marks {
+        let typed = |ty: &Option<Type>| ty.map_or(Marks::empty(), |ty| ty.0.marks());
         match self {
             Self::Unit
             | Self::Int { .. }
             | Self::Float { .. }
-            | Self::SymbolRef { .. }
             | Self::DenseArray(_)
             | Self::Strided { .. }
-            | Self::Enum { .. } => false,
+            | Self::Enum { .. } => Marks::empty(),
+            Self::SymbolRef { .. } => Marks::REFERRING,
             Self::String { ty, .. } => typed(ty),
-            Self::Type(ty) | Self::Sparse { ty, .. } => ty.0.is_contextual(),
-            Self::Dense(elements) => elements.ty().0.is_contextual(),
-            Self::Array(elements) => elements.iter().any(|attr| attr.0.is_contextual()),
-            Self::Dictionary(entries) => entries.iter().any(|(_, attr)| attr.0.is_contextual()),
-            Self::Opaque { opaque, ty } => opaque.is_contextual() || typed(ty),
-            Self::DenseResource { .. }
-            | Self::AffineMap(_)
-            | Self::IntegerSet(_)
-            | Self::Distinct { .. }
-            | Self::Location(_) => true,
+            Self::Type(ty) | Self::Sparse { ty, .. } => ty.0.marks(),
+            Self::Dense(elements) => elements.ty().0.marks(),
+            Self::Array(elements) => elements.iter().map(|attr| attr.0.marks()).collect(),
+            Self::Dictionary(entries) => entries.iter().map(|(_, attr)| attr.0.marks()).collect(),
+            Self::Opaque { opaque, ty } => opaque.marks() | typed(ty),
+            Self::Distinct { referenced, .. } => Marks::CONTEXTUAL | referenced.0.marks(),
+            Self::DenseResource { .. } | Self::AffineMap(_) | Self::IntegerSet(_) | Self::Location(_) => {
+                Marks::CONTEXTUAL
+            }
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{Attr, Type};
 use crate::Ident;
+use crate::context::Marks;
 
 /// The text of a dialect's type or attribute.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
@@ -40,6 +41,14 @@ impl Opaque {
 
     pub(crate) fn is_contextual(&self) -> bool {
         !self.references.is_empty()
+    }
+
+    pub(crate) fn marks(&self) -> Marks {
+        match self.is_contextual() {
+            true => Marks::all(),
+            false if self.data.contains(&b'@') => Marks::REFERRING,
+            false => Marks::empty(),
+        }
     }
 }
 

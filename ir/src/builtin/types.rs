@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Attr, AttrKind, Opaque};
 use crate::Context;
-use crate::context::Handle;
+use crate::context::{Handle, Marks};
 use crate::num::FloatFormat;
 
 /// An interned type. Two types of one context are equal exactly when their handles are.
@@ -68,7 +68,7 @@ macro_rules! constant_types {
     ($($index:literal $name:ident $text:literal $kind:expr;)*) => {
         impl Type {
             $(#[doc = concat!("`", $text, "`, in every context.")]
-            pub const $name: Type = Type(Handle::new($index, false));)*
+            pub const $name: Type = Type(Handle::new($index, Marks::empty()));)*
         }
 
         /// The types that are in every context, by index.
@@ -127,22 +127,23 @@ impl TypeKind {
         self
     }
 
-    pub(crate) fn is_contextual(&self) -> bool {
-        let any = |types: &[Type]| types.iter().any(|ty| ty.0.is_contextual());
-        let some = |attr: &Option<Attr>| attr.is_some_and(|attr| attr.0.is_contextual());
+    pub(crate) fn marks(&self) -> Marks {
+        let all = |types: &[Type]| types.iter().map(|ty| ty.0.marks()).collect::<Marks>();
+        let some = |attr: &Option<Attr>| attr.map_or(Marks::empty(), |attr| attr.0.marks());
         match self {
-            Self::Integer { .. } | Self::Index | Self::Float(_) | Self::None => false,
+            Self::Integer { .. } | Self::Index | Self::Float(_) | Self::None => Marks::empty(),
             Self::Complex(element) | Self::Vector { element, .. } | Self::UnrankedTensor { element } => {
-                element.0.is_contextual()
+                element.0.marks()
             }
-            Self::Tuple(types) => types.len() > LONGEST_INLINE_TUPLE || any(types),
-            Self::Function { inputs, results } => any(inputs) || any(results),
+            Self::Tuple(types) if types.len() > LONGEST_INLINE_TUPLE => Marks::CONTEXTUAL | all(types),
+            Self::Tuple(types) => all(types),
+            Self::Function { inputs, results } => all(inputs) | all(results),
             Self::Tensor { element, encoding: attr, .. }
-            | Self::UnrankedMemRef { element, memory_space: attr } => element.0.is_contextual() || some(attr),
+            | Self::UnrankedMemRef { element, memory_space: attr } => element.0.marks() | some(attr),
             Self::MemRef { element, layout, memory_space, .. } => {
-                element.0.is_contextual() || some(layout) || some(memory_space)
+                element.0.marks() | some(layout) | some(memory_space)
             }
-            Self::Opaque(opaque) => opaque.is_contextual(),
+            Self::Opaque(opaque) => opaque.marks(),
         }
     }
 }

@@ -15,7 +15,7 @@ const FIRST_TABLE_SLOTS: usize = 32;
 const TABLES: usize = 14;
 
 pub(crate) struct Interner<T> {
-    values: boxcar::Vec<T>,
+    values: OwnCacheLine<boxcar::Vec<T>>,
     shards: Box<[Shard; SHARDS]>,
 }
 
@@ -35,13 +35,13 @@ struct OwnCacheLine<T>(T);
 
 impl<T> Interner<T> {
     pub(crate) fn new() -> Self {
-        Self { values: boxcar::Vec::new(), shards: Box::default() }
+        Self { values: OwnCacheLine(boxcar::Vec::new()), shards: Box::default() }
     }
 
     #[inline]
     #[track_caller]
     pub(crate) fn get(&self, index: u32) -> &T {
-        self.values.get(index as usize).expect("the handle belongs to another context")
+        self.values.0.get(index as usize).expect("the handle belongs to another context")
     }
 
     /// The value with this hash that `matches`.
@@ -74,8 +74,8 @@ impl<T> Interner<T> {
         if let Some((index, _)) = self.find(hash, |known| same(known, &value)) {
             return index;
         }
-        let index = self.values.push(value);
-        assert!(index < 1 << 30, "the context is full");
+        let index = self.values.0.push(value);
+        assert!(index < super::Handle::COUNT, "the context is full");
         *filled += 1;
         place(shard.table_for(*filled), (hash << 32) | (index as u64 + 1));
         index as u32

@@ -1,5 +1,6 @@
 //! The context: interned names, types and attributes, and the registered dialects.
 
+mod handle;
 mod interner;
 
 use std::borrow::Cow;
@@ -12,6 +13,7 @@ use std::sync::{Arc, OnceLock};
 use foldhash::fast::RandomState;
 
 use crate::builtin::{Attr, AttrKind, Type, TypeKind};
+pub(crate) use handle::{Handle, Marks};
 pub(crate) use interner::Interner;
 
 /// Owns what all IR shares. Cloning gives another handle to the same context, and any thread may use it.
@@ -20,6 +22,8 @@ pub(crate) use interner::Interner;
 #[derive(Clone)]
 pub struct Context(Arc<Shared>);
 
+// Every new body writes the count of the `Arc`, which must not share a cache line with what every look-up reads.
+#[repr(align(128))]
 struct Shared {
     hasher: RandomState,
     idents: Interner<Box<[u8]>>,
@@ -84,8 +88,8 @@ impl Context {
     /// Interns a type.
     pub fn intern_type(&self, kind: TypeKind) -> Type {
         let kind = kind.normalized(self);
-        let contextual = kind.is_contextual();
-        Type(self.intern(&self.0.types, kind, contextual))
+        let marks = kind.marks();
+        Type(self.intern(&self.0.types, kind, marks))
     }
 
     /// What a type is.
@@ -96,8 +100,8 @@ impl Context {
 
     /// Interns an attribute.
     pub fn intern_attr(&self, kind: AttrKind) -> Attr {
-        let contextual = kind.is_contextual();
-        Attr(self.intern(&self.0.attrs, kind, contextual))
+        let marks = kind.marks();
+        Attr(self.intern(&self.0.attrs, kind, marks))
     }
 
     /// What an attribute is.
@@ -107,8 +111,8 @@ impl Context {
     }
 
     #[inline]
-    fn intern<K: Hash + Eq>(&self, table: &Interner<Entry<K>>, kind: K, contextual: bool) -> Handle {
-        if contextual && !self.has_contextual_values() {
+    fn intern<K: Hash + Eq>(&self, table: &Interner<Entry<K>>, kind: K, marks: Marks) -> Handle {
+        if marks.contains(Marks::CONTEXTUAL) && !self.has_contextual_values() {
             self.0.has_contextual_values.store(true, Ordering::Relaxed);
         }
         let hash = self.0.hasher.hash_one(&kind);
@@ -116,7 +120,7 @@ impl Context {
             Some((index, _)) => index,
             None => table.insert(hash, Entry { kind, text: OnceLock::new() }, |a, b| a.kind == b.kind),
         };
-        Handle::new(index, contextual)
+        Handle::new(index, marks)
     }
 
     /// Whether any [`Handle`] so far is contextual.
@@ -164,38 +168,5 @@ impl PartialEq for Context {
 impl fmt::Debug for Context {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Context").finish_non_exhaustive()
-    }
-}
-
-/// An interner's index, and one bit that says whether the value is *contextual*: whether its text depends on
-/// the rest of the module, through an alias, a `distinct` id or a resource. The printer skips the others
-/// without looking them up.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub(crate) struct Handle(NonZeroU32);
-
-impl Handle {
-    #[inline]
-    pub(crate) const fn new(index: u32, contextual: bool) -> Self {
-        Self(NonZeroU32::new((index + 1) << 1 | contextual as u32).expect("an index has 30 bits"))
-    }
-
-    #[inline]
-    pub(crate) fn index(self) -> u32 {
-        (self.0.get() >> 1) - 1
-    }
-
-    #[inline]
-    pub(crate) fn is_contextual(self) -> bool {
-        self.0.get() & 1 != 0
-    }
-
-    #[inline]
-    pub(crate) fn to_bits(self) -> u32 {
-        self.0.get()
-    }
-
-    #[inline]
-    pub(crate) fn from_bits(bits: u32) -> Option<Self> {
-        NonZeroU32::new(bits).map(Self)
     }
 }

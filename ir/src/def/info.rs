@@ -86,7 +86,7 @@ pub struct OpInfo {
     prop_slots: u16,
     pub(crate) has_defaults: bool,
     /// The slots of the [`Known`] properties.
-    pub(crate) known_slots: [Option<u8>; 3],
+    pub(crate) known_slots: [Option<u8>; Known::NAMES.len()],
     pub(super) id: OnceLock<OpName>,
     name: Text,
     /// The name as it is spelled, which need not be UTF-8.
@@ -105,10 +105,17 @@ pub(crate) enum Known {
     SymbolName,
     Visibility,
     FunctionType,
+    ArgumentAttrs,
+    ResultAttrs,
 }
 
 impl Known {
-    pub(crate) const NAMES: [&str; 3] = ["sym_name", "sym_visibility", "function_type"];
+    pub(crate) const NAMES: [&str; 5] =
+        ["sym_name", "sym_visibility", "function_type", "arg_attrs", "res_attrs"];
+
+    pub(crate) fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
 }
 
 /// How an op's operands or results fall into the groups of its definition.
@@ -178,7 +185,7 @@ impl OpInfo {
             effects: None,
             prop_slots: 1,
             has_defaults: false,
-            known_slots: [None; 3],
+            known_slots: [None; Known::NAMES.len()],
             id: OnceLock::new(),
             quoted: OnceLock::new(),
             name: String::from_utf8_lossy(name).into_owned().into(),

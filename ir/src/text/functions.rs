@@ -3,12 +3,14 @@
 use smallvec::SmallVec;
 
 use super::{Argument, OpParser, OpPrinter, ParseResult, RegionStyle};
+use crate::def::Known;
 use crate::{Attr, AttrKind, Body, Diagnostic, Op, OpSpec, Type, TypeList};
 
 /// A type with its dictionary of attributes, if that has entries.
 type Entries = SmallVec<[(Type, Option<Attr>); 4]>;
 
-const SPELLED: [&str; 5] = ["sym_name", "function_type", "sym_visibility", "arg_attrs", "res_attrs"];
+const SPELLED: [Known; 5] =
+    [Known::SymbolName, Known::FunctionType, Known::Visibility, Known::ArgumentAttrs, Known::ResultAttrs];
 
 pub(crate) fn parse_function(p: &mut OpParser<'_>, spec: &mut OpSpec) -> ParseResult<()> {
     let ctx = p.ctx();
@@ -32,8 +34,8 @@ pub(crate) fn parse_function(p: &mut OpParser<'_>, spec: &mut OpSpec) -> ParseRe
 
     let (info, attributes) = (ctx.op_info(spec.name), p.here());
     p.attr_dict_with_keyword(spec)?;
-    for (place, (name, value)) in SPELLED.into_iter().zip(values).enumerate() {
-        let slot = info.prop_slot(name.as_bytes());
+    for (place, (known, value)) in SPELLED.into_iter().zip(values).enumerate() {
+        let (name, slot) = (known.name(), info.known_slots[known as usize].map(usize::from));
         if slot.is_some_and(|slot| spec.prop(slot).is_some()) && (place < 3 || value.is_some()) {
             return Err(Diagnostic::error(
                 attributes,
@@ -102,14 +104,14 @@ pub(crate) fn print_function(p: &mut OpPrinter<'_>, body: &Body, op: Op) {
     let ctx = body.ctx();
     let signature = body.function_type(op).and_then(|ty| ctx.signature(ty));
     let (Some(name), Some((inputs, results))) = (body.declared_name(op), signature) else { return };
-    let dictionary = |list: &str| {
-        let all = body.attr(op, list).and_then(|all| ctx.as_array(all)).unwrap_or(&[]);
+    let dictionary = |list| {
+        let all = body.known_attr(op, list).and_then(|all| ctx.as_array(all)).unwrap_or(&[]);
         move |index: usize| all.get(index).and_then(|&dict| ctx.as_dict(dict)).unwrap_or(&[])
     };
-    let (input_attrs, result_attrs) = (dictionary("arg_attrs"), dictionary("res_attrs"));
+    let (input_attrs, result_attrs) = (dictionary(Known::ArgumentAttrs), dictionary(Known::ResultAttrs));
     let (region, entry) = (body.region(op, 0), body.entry_block(body.region(op, 0)));
     p.text(" ");
-    if let Some(visibility) = body.attr(op, "sym_visibility").and_then(|attr| ctx.as_string(attr)) {
+    if let Some(visibility) = body.known_attr(op, Known::Visibility).and_then(|attr| ctx.as_string(attr)) {
         p.text(&ctx.text(visibility));
         p.text(" ");
     }
@@ -132,7 +134,11 @@ pub(crate) fn print_function(p: &mut OpPrinter<'_>, body: &Body, op: Op) {
         });
         p.text(if bare { "" } else { ")" });
     }
-    p.attr_dict_with_keyword(op, &SPELLED);
+    let slots = body.info(op).known_slots;
+    let spelled = slots.iter().flatten().fold(0, |slots, slot| slots | 1 << slot);
+    let mut rest = p.unspelled(op, spelled, true);
+    rest.retain(|entry| !SPELLED.iter().any(|known| known.name().as_bytes() == ctx.bytes(entry.0)));
+    p.entries_after(" attributes ", &rest);
     if entry.is_some() {
         p.text(" ");
         p.region(region, RegionStyle::empty());

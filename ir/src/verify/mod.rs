@@ -5,26 +5,17 @@
 
 mod control_flow;
 mod definition;
+mod memo;
 mod symbols;
 mod traits;
 
-use parking_lot::Mutex;
 use smallvec::SmallVec;
 
 use crate::def::{OpDef, Traits, Verdict};
 use crate::jobs::{self, Job};
 use crate::limits::with_stack;
 use crate::{Block, Body, Diagnostic, FanOut, InOrder, Op};
-
-/// What a body remembers of its last successful verification.
-#[derive(Default)]
-pub(crate) struct Memo(Mutex<Option<Verified>>);
-
-struct Verified {
-    edits: u64,
-    /// The ops whose symbols the table around the body must check, however little the body has changed.
-    symbol_users: Vec<Op>,
-}
+pub(crate) use memo::Memo;
 
 impl Body {
     /// Checks the op and all under it. There is more than one error if several isolated ops have one.
@@ -39,16 +30,15 @@ impl Body {
         if op == self.root() && self.is_verified() {
             return Ok(());
         }
-        let mut leaves = Vec::new();
-        self.collect_leaves(op, &mut leaves);
-        leaves.retain(|body| !body.is_verified());
-        let jobs: Vec<Job> =
-            leaves.iter().map(|body| Job::on("verify", body, body.root(), body.op_count() / 4 + 1)).collect();
-        // Those that pass remember it, and the others are checked again below to report in order.
-        jobs::map(fan_out, &jobs, leaves, |body| {
-            body.prefetch();
-            Verifier::new(body).isolated(body.root()).is_ok()
-        });
+        if self.has_nested() {
+            let mut leaves = Vec::new();
+            self.collect_leaves(op, &mut leaves);
+            let stale = leaves.into_iter().filter(|body| !body.is_verified());
+            let inputs = stale.map(|body| (body.op_count() / 4 + 1, body));
+            // Those that pass remember it, and the others are checked again below to report in order.
+            let check = |body: &Body| _ = Verifier::new(body).isolated(body.root());
+            jobs::map(fan_out, "verify", inputs, |body| Job::on(body), check).for_each(drop);
+        }
         let mut verifier = Verifier::new(self);
         let placed = if self.nested(op).is_some() { traits::check_place(self, op) } else { Ok(()) };
         verifier.note(placed).and_then(|()| verifier.isolated(op)).map_err(|Failed| verifier.errors)
@@ -56,8 +46,9 @@ impl Body {
 
     /// Whether this body has passed the verifier, and neither it nor a nested one has changed since.
     #[doc(hidden)]
+    #[inline]
     pub fn is_verified(&self) -> bool {
-        self.verified.0.lock().as_ref().is_some_and(|verified| verified.edits == self.changes().edits)
+        self.verified.holds_at(|| self.changes().edits)
     }
 }
 
@@ -105,11 +96,13 @@ impl<'a> Verifier<'a> {
     }
 
     /// Checks an op that is isolated or outermost, and then dominance under it.
+    #[inline]
     fn isolated(&mut self, op: Op) -> Result<(), Failed> {
         let (body, root) = self.body.resolve(op);
-        if root == body.root() && body.is_verified() {
-            return Ok(());
-        }
+        if root == body.root() && body.is_verified() { Ok(()) } else { self.unverified(body, root) }
+    }
+
+    fn unverified(&mut self, body: &Body, root: Op) -> Result<(), Failed> {
         let mut inner = Verifier::new(body);
         inner.visible = vec![0; body.block_slots()];
         let outcome = with_stack(|| inner.op(root, true))
@@ -118,8 +111,7 @@ impl<'a> Verifier<'a> {
         if root != body.root() {
             self.symbol_users.append(&mut inner.symbol_users);
         } else if outcome.is_ok() {
-            *body.verified.0.lock() =
-                Some(Verified { edits: body.changes().edits, symbol_users: inner.symbol_users });
+            body.verified.record(body.changes().edits, inner.symbol_users);
         }
         outcome
     }

@@ -35,8 +35,9 @@ pub(super) fn check_function(body: &Body, op: Op) -> Verdict {
     let Some((inputs, results)) = body.function_type(op).and_then(|ty| ctx.signature(ty)) else {
         return Ok(());
     };
-    for (name, count) in [("arg_attrs", inputs.len()), ("res_attrs", results.len())] {
-        let Some(all) = body.attr(op, name).and_then(|all| ctx.as_array(all)) else { continue };
+    for (known, count) in [(Known::ArgumentAttrs, inputs.len()), (Known::ResultAttrs, results.len())] {
+        let Some(all) = body.known_attr(op, known).and_then(|all| ctx.as_array(all)) else { continue };
+        let name = known.name();
         if all.len() != count {
             return Err(body.op_error(
                 op,
@@ -112,9 +113,9 @@ fn check_users(body: &Body, users: &[Op], check: &dyn Fn(&Body, Op) -> Verdict) 
     };
     users.iter().try_for_each(|&op| match body.nested(op) {
         Some(nested) => {
-            let users = nested.verified.0.lock().as_ref().map(|verified| verified.symbol_users.clone());
+            let Some(users) = nested.verified.symbol_users() else { return Ok(()) };
             let check = |holder: &Body, user| check_from(op, holder, user);
-            with_stack(|| check_users(nested, &users.unwrap_or_default(), &check))
+            with_stack(|| check_users(nested, &users, &check))
         }
         None => check_from(op, body, op),
     })

@@ -1,6 +1,6 @@
 //! Reading in jobs gives what reading in order would.
 
-use isopass_ir::Job;
+use isopass_ir::Jobs;
 use isopass_ir::limits::MAX_NESTING;
 
 use super::*;
@@ -8,8 +8,8 @@ use super::*;
 struct Backwards;
 
 impl FanOut for Backwards {
-    fn run(&self, jobs: &[Job], run: &(dyn Fn(usize) + Sync)) {
-        (0..jobs.len()).rev().for_each(run);
+    fn run(&self, jobs: &Jobs<'_>) {
+        (0..jobs.weights().len()).rev().for_each(|index| jobs.run(index));
     }
 }
 

@@ -1,7 +1,7 @@
 //! A trace's file, compressed if its name says so.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Seek, Write};
 use std::path::Path;
 
 use flate2::Compression;
@@ -20,7 +20,7 @@ enum Encoding {
 }
 
 impl TraceFile {
-    /// Opens or creates the file. The first write empties it.
+    /// Opens or creates the file. The first write replaces what it held.
     ///
     /// # Errors
     /// If it cannot be opened.
@@ -39,33 +39,43 @@ impl TraceFile {
     /// # Errors
     /// If that cannot be written.
     pub fn close(mut self) -> io::Result<()> {
-        self.emptied()?;
+        self.drop_old_text()?;
         match self.encoding {
             Encoding::Plain(_) => Ok(()),
             Encoding::Gzip(encoder) => encoder.finish().map(drop),
         }
     }
 
-    fn emptied(&mut self) -> io::Result<&mut dyn Write> {
-        if std::mem::take(&mut self.holds_old_text) {
-            match &self.encoding {
-                Encoding::Plain(file) => file.set_len(0)?,
-                Encoding::Gzip(encoder) => encoder.get_ref().set_len(0)?,
-            }
+    /// Cuts the file behind what has been written. If it were cut to nothing first, ext4 would make us wait for the
+    /// disk when it is closed.
+    fn drop_old_text(&mut self) -> io::Result<()> {
+        if !std::mem::take(&mut self.holds_old_text) {
+            return Ok(());
         }
-        Ok(match &mut self.encoding {
+        let mut file = match &self.encoding {
+            Encoding::Plain(file) => file,
+            Encoding::Gzip(encoder) => encoder.get_ref(),
+        };
+        let written = file.stream_position()?;
+        file.set_len(written)
+    }
+
+    fn writer(&mut self) -> &mut dyn Write {
+        match &mut self.encoding {
             Encoding::Plain(file) => file,
             Encoding::Gzip(encoder) => encoder,
-        })
+        }
     }
 }
 
 impl Write for TraceFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.emptied()?.write(bytes)
+        let written = self.writer().write(bytes);
+        self.drop_old_text().and(written)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.emptied()?.flush()
+        self.writer().flush()?;
+        self.drop_old_text()
     }
 }

@@ -46,7 +46,7 @@ impl OuterSymbols {
             };
             Some((name, symbol))
         };
-        let symbols = crate::pipeline::children(body, table).filter_map(summarize);
+        let symbols = body.children(table).filter_map(summarize);
         body.has_traits(table, Traits::SYMBOL_TABLE).then(|| Self(symbols.collect()))
     }
 }

@@ -7,11 +7,6 @@ use isopass_ir::{Body, Diagnostic, Op};
 use super::Pipeline;
 use crate::{Failure, Task};
 
-/// The ops that lie directly in the regions of `op`.
-pub(crate) fn children(body: &Body, op: Op) -> impl Iterator<Item = Op> {
-    body.regions(op).iter().flat_map(|&region| body.blocks(region)).flat_map(|block| body.ops(block))
-}
-
 impl Pipeline {
     /// Whether this pipeline, when nested, runs on `op`.
     pub(super) fn selects(&self, body: &Body, op: Op) -> bool {

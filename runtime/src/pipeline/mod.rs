@@ -9,7 +9,7 @@ mod run;
 use std::fmt;
 
 use crate::{PassDef, PassInstance};
-pub(crate) use anchors::{children, fan_out_on_ops};
+pub(crate) use anchors::fan_out_on_ops;
 pub use error::PipelineError;
 
 /// The anchor of a pipeline that runs on every isolated op that its passes accept.

@@ -12,7 +12,7 @@ use isopass_ir::def::Traits;
 use isopass_ir::{Body, Changes, Op};
 use smallvec::SmallVec;
 
-use super::{Pipeline, Step, children, fan_out_on_ops};
+use super::{Pipeline, Step, fan_out_on_ops};
 use crate::action::{Place, Role};
 use crate::pass::Analyses;
 use crate::task::Kind;
@@ -149,8 +149,8 @@ impl Runner<'_, '_> {
         let pipelines = || group.iter().filter_map(|step| Some((step.nested()?, &step.place)));
         let is_selected = |op| pipelines().any(|(pipeline, _)| pipeline.selects(body, op));
         // Anchors are numbered among all isolated siblings, so that merging changes no address.
-        let candidates = children(body, self.anchor)
-            .filter(|&op| body.has_traits(op, Traits::ISOLATED) || is_selected(op));
+        let candidates =
+            body.children(self.anchor).filter(|&op| body.has_traits(op, Traits::ISOLATED) || is_selected(op));
         let ops: Vec<_> = candidates.zip(0..).filter(|&(op, _)| is_selected(op)).collect();
         self.fan_out(group, &group[0].place, &ops, analyses, &|task, body, anchor, number| {
             let selecting = pipelines().filter(|(pipeline, _)| pipeline.selects(body, anchor));

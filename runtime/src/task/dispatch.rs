@@ -119,12 +119,13 @@ impl Task<'_> {
             (_, Some((body, op))) => Subject::of(body, op),
             _ => Subject::default(),
         };
-        if other_ctx.is_none() {
-            subject.symbol = subject.symbol.or_else(|| parent?.subject.symbol);
-        }
-        if let Some((body, op)) = body.zip(action.op()).filter(|_| subject.symbol.is_none() || kind.is_phase)
-        {
-            subject.symbol = body.nearest_symbol(op).or(subject.symbol);
+        if subject.symbol.is_none() {
+            subject.symbol = parent.filter(|_| other_ctx.is_none()).and_then(|parent| parent.subject.symbol);
+            if let Some((body, op)) =
+                body.zip(action.op()).filter(|_| subject.symbol.is_none() || kind.is_phase)
+            {
+                subject.symbol = body.nearest_symbol(op).or(subject.symbol);
+            }
         }
         let mut frame = Frame {
             action,
@@ -182,8 +183,9 @@ impl Task<'_> {
         let changes = |work: &dyn Work| work.body().filter(|_| measures).map(Body::changes);
         let changes_before = changes(work);
         let outer = kind.is_phase.then(|| {
-            let tally = (!self.state.tally.is_empty()).then(|| mem::take(&mut self.state.tally));
-            (mem::take(&mut self.state.ordinal), tally, mem::take(&mut self.state.statistics))
+            let tally = (!self.state.tally.is_empty()).then(|| Box::new(mem::take(&mut self.state.tally)));
+            let first_statistic = mem::replace(&mut self.state.first_statistic, self.state.statistics.len());
+            (mem::take(&mut self.state.ordinal), tally, first_statistic)
         });
         if panic.is_none() {
             let scope = if kind.is_phase { frame.place } else { self.around.scope };
@@ -198,7 +200,8 @@ impl Task<'_> {
                 None => (true, changes(work) != changes_before, None),
             };
             let tally = kind.is_phase.then_some(&self.state.tally);
-            let statistics = if kind.is_phase { &self.state.statistics[..] } else { &[] };
+            let statistics =
+                if kind.is_phase { &self.state.statistics[self.state.first_statistic..] } else { &[] };
             let watchpoint = hooks.controller.as_ref().and_then(|_| {
                 let managers = hooks.managers.iter();
                 let managers = managers.filter(|it| it.interest.covers(frame.action.tag(), kind.is_phase));
@@ -213,10 +216,11 @@ impl Task<'_> {
                 self.state.stepping.stop(&controller.hook, event, Some(&outcome));
             }
         }
-        if let Some((ordinal, tally, statistics)) = outer {
-            (self.state.ordinal, self.state.statistics) = (ordinal, statistics);
+        if let Some((ordinal, tally, first_statistic)) = outer {
+            self.state.ordinal = ordinal;
+            self.state.statistics.truncate(mem::replace(&mut self.state.first_statistic, first_statistic));
             match tally {
-                Some(tally) => self.state.tally = tally,
+                Some(tally) => self.state.tally = *tally,
                 None => self.state.tally.reset(),
             }
         }

@@ -31,7 +31,14 @@ impl Sibling<'_> {
 /// What a job leaves for the join.
 struct Finished<R> {
     index: usize,
-    result: Result<Result<R, Failure>, (Panic, Unwound)>,
+    /// `None` if it failed.
+    result: Option<R>,
+    rest: Option<Box<Leftovers>>,
+}
+
+/// What most jobs do not leave.
+struct Leftovers {
+    failure: Option<Result<Failure, (Panic, Unwound)>>,
     messages: Vec<Message>,
     /// The task's stop depth, if the controller set it.
     step: Option<Option<u32>>,
@@ -137,15 +144,18 @@ impl Task<'_> {
 
     fn join<R>(&mut self, mut finished: Vec<Finished<R>>, mut results: Vec<R>) -> Result<Vec<R>, Failure> {
         // A step that leaves a task goes on here, whatever the other tasks were told.
-        if let Some(stop_depth) = finished.iter().filter_map(|job| job.step).max() {
+        if let Some(stop_depth) = finished.iter().filter_map(|job| job.rest.as_ref()?.step).max() {
             (self.state.stepping.stop_depth, self.state.stepping.answered) = (stop_depth, true);
         }
         finished.sort_by_key(|job| job.index);
         for job in finished {
-            job.messages.into_iter().for_each(|message| self.sink.emit(message));
-            match job.result {
-                Ok(result) => results.push(result?),
-                Err((panic, unwound)) => {
+            results.extend(job.result);
+            let Some(rest) = job.rest else { continue };
+            rest.messages.into_iter().for_each(|message| self.sink.emit(message));
+            match rest.failure {
+                None => {}
+                Some(Ok(failure)) => return Err(failure),
+                Some(Err((panic, unwound))) => {
                     self.state.unwound = unwound;
                     resume_unwind(panic)
                 }
@@ -165,15 +175,17 @@ fn run_buffered<R>(
     let mut messages = Vec::new();
     let mut task =
         Task { shared, state, sink: &mut messages, around: Around { sibling: Some(sibling), ..around } };
-    let result = catch_unwind(AssertUnwindSafe(|| run(&mut task)));
-    if !matches!(result, Ok(Ok(_))) {
+    let (result, failure) = match catch_unwind(AssertUnwindSafe(|| run(&mut task))) {
+        Ok(Ok(result)) => (Some(result), None),
+        Ok(Err(failure)) => (None, Some(Ok(failure))),
+        Err(panic) => (None, Some(Err((panic, mem::take(&mut state.unwound))))),
+    };
+    if failure.is_some() {
         sibling.first_failure.fetch_min(sibling.index, Ordering::Relaxed);
     }
     let stepping = mem::take(&mut state.stepping);
-    Finished {
-        index: sibling.index,
-        result: result.map_err(|panic| (panic, mem::take(&mut state.unwound))),
-        messages,
-        step: stepping.answered.then_some(stepping.stop_depth),
-    }
+    let step = stepping.answered.then_some(stepping.stop_depth);
+    let has_rest = failure.is_some() || !messages.is_empty() || step.is_some();
+    let rest = has_rest.then(|| Box::new(Leftovers { failure, messages, step }));
+    Finished { index: sibling.index, result, rest }
 }

@@ -56,7 +56,9 @@ struct State {
     hooks: LocalHooks,
     stepping: Stepping,
     tally: Tally,
+    /// Those of all open phases, and where the innermost one's start.
     statistics: Vec<(Statistic, u64)>,
+    first_statistic: usize,
     unwound: Unwound,
 }
 
@@ -74,6 +76,7 @@ impl State {
             stepping: Stepping::default(),
             tally: Tally::default(),
             statistics: Vec::new(),
+            first_statistic: 0,
             unwound: Vec::new(),
         }
     }
@@ -190,7 +193,10 @@ impl<'a> Task<'a> {
 
     /// Adds to a statistic of the running pass.
     pub fn count(&mut self, statistic: Statistic, amount: u64) {
-        match self.state.statistics.iter_mut().find(|(known, _)| *known == statistic) {
+        match self.state.statistics[self.state.first_statistic..]
+            .iter_mut()
+            .find(|(known, _)| *known == statistic)
+        {
             Some((_, total)) => *total += amount,
             None => self.state.statistics.push((statistic, amount)),
         }

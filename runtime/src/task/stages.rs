@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::io::{self, Write};
 
 use isopass_ir::text::{self, Parsed, PrintOptions, ReadOptions};
-use isopass_ir::{Body, Context, FanOut, Job, Op, Resources};
+use isopass_ir::{Body, Context, FanOut, Jobs, Op, Resources};
 
 use super::{Kind, Task};
 use crate::action::{Place, Role};
@@ -60,7 +60,7 @@ impl Task<'_> {
     pub(crate) fn with_fan_out<R>(&mut self, ctx: &Context, work: impl FnOnce(&dyn FanOut) -> R) -> R {
         let mut task = self.lend(None);
         task.around.ctx = Some(ctx);
-        work(&Jobs(RefCell::new(task)))
+        work(&AsTasks(RefCell::new(task)))
     }
 }
 
@@ -68,20 +68,20 @@ fn step(tag: Tag<'_>) -> Action<'_> {
     Action::new(tag, tag.name())
 }
 
-struct Jobs<'a>(RefCell<Task<'a>>);
+struct AsTasks<'a>(RefCell<Task<'a>>);
 
-impl FanOut for Jobs<'_> {
-    fn run(&self, jobs: &[Job], run: &(dyn Fn(usize) + Sync)) {
+impl FanOut for AsTasks<'_> {
+    fn run(&self, jobs: &Jobs<'_>) {
         let mut task = self.0.borrow_mut();
-        let place = task.next_place();
-        let result =
-            task.run_jobs(jobs.iter().map(|job| (job.weight, job)).collect(), &|task, index, job| {
-                let subject = Subject { op_name: job.op, symbol: job.symbol, loc: job.loc };
-                let action = Action::new(Tag::new(job.tag), job.tag).with_role(Role::About(&subject));
-                let kind = Kind::PHASE.as_task(None);
-                task.dispatch(&action, kind, &place.child(index as u32), &mut (), |_, ()| run(index));
-                Ok(())
-            });
+        let (place, action) = (task.next_place(), step(Tag::new(jobs.tag())));
+        let weights = jobs.weights().iter().map(|&weight| (weight, ())).collect();
+        let result = task.run_jobs(weights, &|task, index, ()| {
+            let job = jobs.describe(index);
+            let subject = Subject { op_name: job.op, symbol: job.symbol, loc: job.loc };
+            let (action, kind) = (action.with_role(Role::About(&subject)), Kind::PHASE.as_task(None));
+            task.dispatch(&action, kind, &place.child(index as u32), &mut (), |_, ()| jobs.run(index));
+            Ok(())
+        });
         debug_assert!(result.is_ok(), "these jobs cannot fail");
     }
 }

@@ -113,8 +113,9 @@ impl Tally {
         self.tried.is_empty()
     }
 
+    #[inline]
     pub(super) fn reset(&mut self) {
-        for index in self.tried.drain(..) {
+        while let Some(index) = self.tried.pop() {
             let row = &mut self.rows[index as usize];
             (row.attempts, row.hits) = (0, 0);
             for times in &mut row.times {

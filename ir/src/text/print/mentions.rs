@@ -33,9 +33,13 @@ pub(super) enum Item {
 
 impl Mentions {
     /// Appends what a later stretch mentions.
-    pub(crate) fn append(&mut self, later: Mentions) {
+    pub(crate) fn append(&mut self, later: &Mentions) {
         // Repeats do no harm, and `Aliases::assign` looks each item up anyway.
-        self.list.extend(later.list);
+        self.list.extend_from_slice(&later.list);
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.list.is_empty()
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 //!
 //! Strings and comments end with their line, so the text can be scanned in pieces that start at lines.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use wide::u8x16;
 
@@ -13,9 +13,16 @@ use crate::jobs::{self, Job};
 const PIECE_BYTES: usize = 1 << 20;
 /// Scanning this many bytes takes about as long as parsing one op.
 const BYTES_FOR_EACH_OP: usize = 512;
+/// The next function mostly opens within this many pairs.
+const NEAR_PAIRS: usize = 8;
 
 /// The pairs of braces that span lines, in the order of their opening.
-pub(super) struct Braces(Vec<(usize, Option<Brace>)>);
+pub(super) struct Braces(Vec<Pair>);
+
+struct Pair {
+    opening: Brace,
+    closing: Option<Brace>,
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Brace {
@@ -32,9 +39,8 @@ impl Braces {
             let end = memchr::memchr(b'\n', &text[least..]).map_or(text.len(), |newline| least + newline + 1);
             pieces.push(std::mem::replace(&mut start, end)..end);
         }
-        let jobs: Vec<Job> =
-            pieces.iter().map(|piece| Job::anonymous("parse", piece.len() / BYTES_FOR_EACH_OP)).collect();
-        let scanned = jobs::map(fan_out, &jobs, pieces, |piece| {
+        let pieces = pieces.into_iter().map(|piece| (piece.len() / BYTES_FOR_EACH_OP, piece));
+        let scan = |piece: Range<usize>| {
             let mut braces: Vec<Brace> = Vec::new();
             let lines = for_each_brace(&text[..piece.end], piece.start, |brace| {
                 if brace.opens || braces.pop_if(|last| last.opens && last.line == brace.line).is_none() {
@@ -43,15 +49,16 @@ impl Braces {
                 ControlFlow::Continue(())
             });
             (braces, lines)
-        });
+        };
         let (mut pairs, mut open, mut base) = (Vec::new(), Vec::new(), first_line);
-        for (braces, lines) in scanned {
+        for (braces, lines) in jobs::map(fan_out, "parse", pieces, |_| Job::default(), scan) {
             for brace in braces {
+                let brace = Brace { line: base.wrapping_add(brace.line), ..brace };
                 if brace.opens {
                     open.push(pairs.len());
-                    pairs.push((brace.offset, None));
+                    pairs.push(Pair { opening: brace, closing: None });
                 } else if let Some(pair) = open.pop() {
-                    pairs[pair].1 = Some(Brace { line: base.wrapping_add(brace.line), ..brace });
+                    pairs[pair].closing = Some(brace);
                 }
             }
             base = base.wrapping_add(lines);
@@ -59,10 +66,19 @@ impl Braces {
         Self(pairs)
     }
 
+    /// The brace that closes the first which `line` leaves open from `offset` on. `passed` is how many pairs are
+    /// known to open before that, and is kept up for the next call.
+    pub(super) fn closing_of_line(&self, offset: usize, line: u32, passed: &mut usize) -> Option<Brace> {
+        let is_before = |pair: &Pair| pair.opening.offset < offset;
+        let near = self.0[*passed..].iter().take(NEAR_PAIRS).position(|pair| !is_before(pair));
+        *passed += near.unwrap_or_else(|| self.0[*passed..].partition_point(is_before));
+        self.0.get(*passed).filter(|pair| pair.opening.line == line)?.closing
+    }
+
     /// The brace that closes the one at `offset`, which is on `line`.
     pub(super) fn closing(&self, text: &[u8], offset: usize, line: u32) -> Option<Brace> {
-        if let Ok(pair) = self.0.binary_search_by_key(&offset, |pair| pair.0) {
-            return self.0[pair].1;
+        if let Ok(pair) = self.0.binary_search_by_key(&offset, |pair| pair.opening.offset) {
+            return self.0[pair].closing;
         }
         let (mut depth, mut found) = (0usize, None);
         for_each_brace(text, offset, |brace| {

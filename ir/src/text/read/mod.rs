@@ -1,7 +1,7 @@
 //! Reading ops.
 //!
-//! The regions of an isolated op are skipped with the help of a scan for braces, and read later as a job of their
-//! own. The scan is a guess. If any job fails, or does not end where the scan said, the whole text is read again
+//! A function, or the regions of another isolated op, are skipped with the help of a scan for braces, and read later
+//! as a job of their own. The scan is a guess. If any job fails, or does not end where the scan said, the whole text is read again
 //! in order, and that outcome counts. So errors are those of a plain serial parser.
 
 mod braces;
@@ -10,31 +10,25 @@ mod format;
 mod names;
 mod ops;
 mod regions;
+mod skipping;
+mod waiting;
 
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-
 pub use names::{Operand, OperandList};
 pub use regions::Argument;
 
-use super::parse::{Cursor, Definitions};
+use super::parse::Definitions;
 use super::{ParseResult, Parser};
-use crate::body::SpareArenas;
 use crate::builtin::MODULE;
 use crate::def::OpInfo;
-use crate::jobs::{self, Job};
-use crate::{
-    Body, Context, Diagnostic, FanOut, Ident, Loc, Mapping, Op, OpSpec, Region, Resources, WalkOrder,
-};
+use crate::{Body, Context, Diagnostic, FanOut, Ident, Loc, Mapping, Op, OpSpec, Resources, WalkOrder};
 use braces::Braces;
 use names::{OuterNames, ValueNames};
 use ops::RecentNames;
 use regions::BlockNames;
-
-/// Isolated ops that lie deeper than this in others are read with their parent.
-const JOB_LEVELS: usize = 8;
+use skipping::{Skipped, Waiting};
 
 /// Hears how reading goes, on any thread.
 #[doc(hidden)]
@@ -158,27 +152,6 @@ struct Outline<'s> {
     names: Option<Arc<OuterNames<'s>>>,
 }
 
-/// An isolated op whose regions are still to be read.
-struct Waiting<'s> {
-    stub: Op,
-    body: Box<Body>,
-    /// Each with its number.
-    regions: Vec<(usize, Skipped<'s>)>,
-}
-
-struct Skipped<'s> {
-    /// The empty region that the op's parser got in its place.
-    placeholder: Region,
-    arguments: Vec<Argument>,
-    start: Cursor,
-    /// Just past the closing brace.
-    end: usize,
-    /// A guess at the number of its ops.
-    size: usize,
-    depth: usize,
-    around: Surroundings<'s>,
-}
-
 /// What a region takes from the op whose text holds it.
 #[derive(Clone, Copy)]
 struct Surroundings<'s> {
@@ -190,42 +163,6 @@ struct Surroundings<'s> {
 }
 
 impl Input<'_> {
-    fn read_in_jobs(&self, fan_out: &dyn FanOut) -> ParseResult<Body> {
-        let (mut top, spare) = (self.read_top()?, Mutex::default());
-        let mut levels: Vec<Vec<(usize, Op, Outline<'_>)>> = Vec::new();
-        let mut next: Vec<_> = top.waiting.drain(..).map(|waiting| (0, waiting, top.names.clone())).collect();
-        while !next.is_empty() {
-            let weight = |waiting: &Waiting<'_>| {
-                1 + waiting.regions.iter().map(|(_, region)| region.size).sum::<usize>()
-            };
-            let jobs: Vec<Job> = next
-                .iter()
-                .map(|(_, it, _)| Job::on("parse", &it.body, it.body.root(), weight(it)))
-                .collect();
-            let may_skip = levels.len() + 1 < JOB_LEVELS;
-            let read = jobs::map(fan_out, &jobs, std::mem::take(&mut next), |(parent, waiting, names)| {
-                Ok((parent, waiting.stub, self.read_waiting(waiting, names, may_skip, &spare)?))
-            });
-            let mut level = read.into_iter().collect::<ParseResult<Vec<_>>>()?;
-            for (parent, (.., outline)) in level.iter_mut().enumerate() {
-                next.extend(
-                    outline.waiting.drain(..).map(|waiting| (parent, waiting, outline.names.clone())),
-                );
-            }
-            levels.push(level);
-        }
-        while let Some(level) = levels.pop() {
-            for (parent, stub, outline) in level {
-                levels
-                    .last_mut()
-                    .map_or(&mut top, |above| &mut above[parent].2)
-                    .body
-                    .set_nested(stub, outline.body);
-            }
-        }
-        Ok(*top.body)
-    }
-
     /// Reads the outermost ops, twice if they name location aliases that come later.
     fn read_top(&self) -> ParseResult<Outline<'_>> {
         let once = || -> ParseResult<_> {
@@ -242,41 +179,6 @@ impl Input<'_> {
         let first = once()?;
         self.definitions.seal();
         if self.definitions.met_forward_location() { once() } else { Ok(first) }
-    }
-
-    fn read_waiting<'s>(
-        &'s self,
-        Waiting { mut body, regions, .. }: Waiting<'s>,
-        outer: Option<Arc<OuterNames<'s>>>,
-        may_skip: bool,
-        spare: &Mutex<Vec<(SpareArenas, RecentNames<'s>)>>,
-    ) -> ParseResult<Outline<'s>> {
-        // A module's size is mostly that of the isolated ops in it.
-        let own = if body.is(body.root(), MODULE) {
-            0
-        } else {
-            regions.iter().map(|(_, region)| region.size).sum()
-        };
-        let (mut arenas, recent_names) = spare.lock().pop().unwrap_or_default();
-        body.move_into(&mut arenas);
-        body.reserve(own);
-        let mut parser = self.parser(body, outer, may_skip, own, recent_names);
-        for (number, skipped) in regions {
-            (parser.cursor, parser.depth) = (skipped.start, skipped.depth);
-            parser.around = skipped.around;
-            parser.fill_region(parser.body.region(parser.body.root(), number), &skipped.arguments)?;
-            if parser.cursor.previous_end != skipped.end {
-                return Err(parser.error("the region ends elsewhere than its braces suggest"));
-            }
-            self.options
-                .progress
-                .iter()
-                .for_each(|progress| progress.parsed(skipped.end - skipped.start.offset));
-        }
-        let (mut outline, recent_names) = parser.finish()?;
-        outline.body.settle(&mut arenas);
-        spare.lock().push((arenas, recent_names));
-        Ok(outline)
     }
 
     fn parser<'s>(
@@ -303,6 +205,7 @@ impl Input<'_> {
                 skips_regions: false,
             },
             braces: self.braces.as_ref().filter(|_| may_skip),
+            passed_pairs: 0,
             skipped: Vec::new(),
             waiting: Vec::new(),
             holds_isolated_ops: false,
@@ -320,6 +223,8 @@ pub struct OpParser<'s> {
     blocks: BlockNames<'s>,
     around: Surroundings<'s>,
     braces: Option<&'s Braces>,
+    /// How many of those pairs are known to open before the cursor.
+    passed_pairs: usize,
     /// The regions of the current op that were skipped.
     skipped: Vec<Skipped<'s>>,
     waiting: Vec<Waiting<'s>>,

@@ -3,12 +3,12 @@
 use smallvec::SmallVec;
 
 use super::names::Name;
-use super::{OpParser, Surroundings, Waiting};
+use super::{OpParser, Surroundings};
 use crate::body::prefetch;
 use crate::def::{OpInfo, Traits};
 use crate::limits::MAX_RESULTS;
 use crate::text::{ParseResult, Pos};
-use crate::{Attr, Block, Body, Diagnostic, Loc, NamedAttr, Op, OpSpec, TypeList};
+use crate::{Attr, Block, Diagnostic, Loc, NamedAttr, Op, OpSpec, TypeList};
 
 /// The ops whose full names have been met, each with the bytes of its name, by a hash of those.
 pub(super) struct RecentNames<'s>(Box<[Option<(u128, &'s OpInfo)>; 128]>);
@@ -93,6 +93,13 @@ impl<'s> OpParser<'s> {
         {
             return self.define(name, result, 1);
         }
+        if first.is_none()
+            && !generic
+            && info.traits().contains(Traits::FUNCTION)
+            && self.skip_function(block, info, loc)?
+        {
+            return Ok(());
+        }
         self.any_op(block, (first, more), (start, loc), info, generic)
     }
 
@@ -109,7 +116,7 @@ impl<'s> OpParser<'s> {
         if generic {
             self.generic_form(info, &mut spec, first.is_none())
         } else {
-            self.custom_form(info, &mut spec)
+            self.custom_form(info, &mut spec, true)
         }?;
         let skipped = !spec.regions.is_empty() && self.around.skips_regions;
         self.around = outer;
@@ -183,38 +190,6 @@ impl<'s> OpParser<'s> {
         self.holds_isolated_ops |= !spec.regions.is_empty() && self.body.can_isolate(op);
         Ok(op)
     }
-
-    /// Makes the body of an op whose regions were skipped, and the op that will stand for it.
-    fn create_waiting(&mut self, spec: &mut OpSpec) -> ParseResult<Op> {
-        if !(spec.operands.is_empty() && spec.results.is_empty() && spec.successors.is_empty()) {
-            return Err(Diagnostic::error(spec.loc, "the op cannot have a body of its own"));
-        }
-        let placeholders = std::mem::take(&mut spec.regions);
-        // A format may name the regions in any order, but the generic form, which may have very many, does not.
-        let number = |place: usize, region| {
-            (placeholders.get(place) == Some(&region))
-                .then_some(place)
-                .or_else(|| placeholders.iter().position(|&other| other == region))
-        };
-        let regions = self
-            .skipped
-            .drain(..)
-            .enumerate()
-            .filter_map(|(place, skipped)| Some((number(place, skipped.placeholder)?, skipped)));
-        let (body, stub) = (
-            Box::new(Body::new(self.parser.ctx, spec, placeholders.len())),
-            self.body.create_stub(spec.name),
-        );
-        let mut waiting = Waiting { stub, body, regions: Vec::with_capacity(placeholders.len()) };
-        waiting.regions.extend(regions);
-        self.waiting.push(waiting);
-        Ok(stub)
-    }
-
-    /// Whether the regions of an isolated op can be left to a job. A use that came early may be defined in them.
-    fn may_skip(&self) -> bool {
-        self.braces.is_some() && !self.values.awaits_definitions()
-    }
 }
 
 /// The custom form.
@@ -278,11 +253,17 @@ impl<'s> OpParser<'s> {
     }
 
     #[inline(always)]
-    fn custom_form(&mut self, info: &'s OpInfo, spec: &mut OpSpec) -> ParseResult<()> {
+    pub(super) fn custom_form(
+        &mut self,
+        info: &'s OpInfo,
+        spec: &mut OpSpec,
+        may_skip: bool,
+    ) -> ParseResult<()> {
         let (Some(def), Some(layout)) = (&info.def, info.layout(self.parser.ctx)) else { return Ok(()) };
         if !def.regions.is_empty() {
             let bare = def.operands.is_empty() && def.results.is_empty() && def.successors.is_empty();
-            let skips_regions = bare && info.traits().contains(Traits::ISOLATED) && self.may_skip();
+            let skips_regions =
+                may_skip && bare && info.traits().contains(Traits::ISOLATED) && self.may_skip();
             let default_dialect = def.default_dialect.as_deref().unwrap_or_default();
             self.around = Surroundings { default_dialect, custom: Some(info), loc: spec.loc, skips_regions };
         }

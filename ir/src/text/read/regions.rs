@@ -2,10 +2,9 @@
 
 use hashbrown::HashMap;
 
-use super::{OpParser, Skipped};
+use super::OpParser;
 use crate::def::{Arity, RegionShape, Traits};
 use crate::limits::{MAX_BODY_ENTITIES, MAX_RESULTS, with_stack};
-use crate::text::parse::Cursor;
 use crate::text::{ParseResult, Pos};
 use crate::{Block, Loc, OpSpec, Region, Type};
 
@@ -71,32 +70,6 @@ impl<'s> OpParser<'s> {
         let region = self.body.new_region();
         spec.regions.push(region);
         region
-    }
-
-    fn skip_region(&mut self, placeholder: Region, arguments: &[Argument]) -> ParseResult<()> {
-        let (start, braces) = (self.cursor, self.braces.filter(|_| self.peek() == b'{'));
-        let closing = braces.and_then(|braces| braces.closing(self.text, start.offset, start.line));
-        let closing = closing.ok_or_else(|| self.expected("a region"))?;
-        let lines = closing.line.wrapping_sub(start.line) as usize;
-        let bytes = closing.offset - start.offset;
-        let size = lines.clamp(bytes / 256, bytes / 16).min(MAX_BODY_ENTITIES);
-        let (depth, around) = (self.depth, super::Surroundings { skips_regions: false, ..self.around });
-        let end = closing.offset + 1;
-        self.skipped.push(Skipped {
-            placeholder,
-            arguments: arguments.to_vec(),
-            start,
-            end,
-            size,
-            depth,
-            around,
-        });
-        self.expose_names();
-        let newline = memchr::memrchr(b'\n', if lines == 0 { &[] } else { &self.text[..end] });
-        self.cursor =
-            Cursor { line: closing.line, line_start: newline.map_or(start.line_start, |at| at + 1), ..start };
-        self.advance_to(end);
-        Ok(())
     }
 
     pub(super) fn fill_region(&mut self, region: Region, arguments: &[Argument]) -> ParseResult<()> {

@@ -5,6 +5,7 @@
 //! are formatted in parallel, a window at a time, while the window before is written out.
 
 mod format;
+mod holes;
 mod names;
 mod ops;
 mod regions;
@@ -22,10 +23,8 @@ use super::{PrintOptions, Writer};
 use crate::def::Traits;
 use crate::jobs::{self, Job};
 use crate::{Block, Body, BodyId, FanOut, InOrder, Op, Resources, Value};
+use holes::Hole;
 use names::{Counters, Names, Start};
-
-/// About this many ops are held as text at once, twice over.
-const WINDOW_OPS: usize = 1 << 14;
 
 /// One job surveys about this many ops.
 const SURVEY_OPS: usize = 1 << 12;
@@ -122,16 +121,8 @@ struct Survey {
     mentions: Mentions,
 }
 
-/// A place in the text where a leaf goes.
-struct Hole<'a> {
-    /// What comes between the hole before and this one.
-    before: Vec<u8>,
-    mentioned_before: Option<Mentions>,
-    body: &'a Body,
-    start: Option<&'a Start>,
-    indent: usize,
-    default_dialect: &'a str,
-}
+/// Those of the leaves that have anything to tell.
+type Surveys = HashMap<BodyId, Survey>;
 
 impl Subject<'_> {
     fn write(
@@ -144,20 +135,16 @@ impl Subject<'_> {
         let generic = options.generic || self.body.verify_with(self.scope, fan_out).is_err();
         let options =
             &PrintOptions { generic, unique_ssa_ids: options.unique_ssa_ids || generic, ..options.clone() };
-        let mut surveys = self.survey(options, fan_out);
+        let surveys = self.survey(options, fan_out);
         let counts =
             |body: &Body| surveys.get(&body.id()).map_or_else(Counters::default, |survey| survey.counters);
         let (names, _) = Names::new(self.body, self.scope, options, &Start::at_top(options), &counts);
 
         let no_aliases = Aliases::default();
         let mut collector = OpPrinter::collecting(self.body, options, &no_aliases);
+        collector.surveys = Some(&surveys);
         print(&mut collector);
-        let mut mentions = Mentions::default();
-        for hole in std::mem::take(&mut collector.holes) {
-            mentions.append(hole.mentioned_before.unwrap_or_default());
-            mentions.append(surveys.remove(&hole.body.id()).unwrap_or_default().mentions);
-        }
-        mentions.append(collector.writer.mentions.take().unwrap_or_default());
+        let mentions = collector.writer.mentions.take().unwrap_or_default();
         let aliases = Aliases::assign(self.body.ctx(), mentions, options);
 
         let mut printer = OpPrinter::new(self.body, Some(&names), options, &aliases);
@@ -169,23 +156,22 @@ impl Subject<'_> {
             printer.text("\n");
             aliases.write_footer(&mut printer, self.resources);
         }
-        fill_holes(&printer.holes, options, &aliases, fan_out, out)?;
-        out.write_all(&printer.writer.out)
+        holes::fill(&printer.writer.out, &printer.holes, (options, &aliases), fan_out, out)
     }
 
-    fn survey(&self, options: &PrintOptions, fan_out: &dyn FanOut) -> HashMap<BodyId, Survey> {
+    fn survey(&self, options: &PrintOptions, fan_out: &dyn FanOut) -> Surveys {
+        if !(options.unique_ssa_ids || options.debug_info || self.body.ctx().has_contextual_values()) {
+            return Surveys::new();
+        }
         let mut leaves = Vec::new();
         self.body.collect_leaves(self.scope, &mut leaves);
         // Most leaves take next to no time, so a job is for many.
         let mut ops = 0;
-        let batches: Vec<&[&Body]> = leaves
-            .split_inclusive(|body| {
-                ops = if ops < SURVEY_OPS { ops } else { 0 } + body.op_slots();
-                ops >= SURVEY_OPS
-            })
-            .collect();
+        let batches = leaves.split_inclusive(|body| {
+            ops = if ops < SURVEY_OPS { ops } else { 0 } + body.op_slots();
+            ops >= SURVEY_OPS
+        });
         let weight = |batch: &[&Body]| batch.iter().map(|body| body.op_slots()).sum::<usize>() / 8;
-        let jobs: Vec<Job> = batches.iter().map(|batch| Job::anonymous("print", weight(batch))).collect();
         let survey = |body: &&Body| {
             let mut survey = Survey::default();
             if options.unique_ssa_ids {
@@ -197,68 +183,11 @@ impl Subject<'_> {
                 collector.op(body.root());
                 survey.mentions = collector.writer.mentions.take().unwrap_or_default();
             }
-            (body.id(), survey)
+            (options.unique_ssa_ids || !survey.mentions.is_empty()).then(|| (body.id(), survey))
         };
-        let surveys =
-            jobs::map(fan_out, &jobs, batches, |batch| batch.iter().map(survey).collect::<Vec<_>>());
-        let mut all = HashMap::with_capacity(leaves.len());
-        all.extend(surveys.into_iter().flatten());
-        all
-    }
-}
-
-fn fill_holes(
-    mut holes: &[Hole<'_>],
-    options: &PrintOptions,
-    aliases: &Aliases,
-    fan_out: &dyn FanOut,
-    out: &mut (dyn Write + Send),
-) -> io::Result<()> {
-    enum Task<'t, 'a> {
-        Format(&'t Hole<'a>),
-        Write(&'t mut (dyn Write + Send), &'t [Hole<'a>], Vec<Vec<u8>>),
-    }
-    let perform = |task: Task<'_, '_>| match task {
-        Task::Format(hole) => Ok(hole.format(options, aliases)),
-        Task::Write(out, holes, texts) => {
-            let mut out = io::BufWriter::with_capacity(1 << 18, out);
-            holes.iter().zip(texts).try_for_each(|(hole, text)| {
-                out.write_all(&hole.before).and_then(|()| out.write_all(&text))
-            })?;
-            out.into_inner().map(|_| Vec::new()).map_err(io::IntoInnerError::into_error)
-        }
-    };
-    let (mut done, mut texts): (&[Hole<'_>], _) = (&[], Vec::new());
-    while !holes.is_empty() {
-        let mut ops = 0;
-        let fitting =
-            holes.iter().take_while(|hole| (ops < WINDOW_OPS, ops += hole.body.op_count()).0).count();
-        let window = holes.split_off(..fitting).unwrap_or_default();
-        let mut jobs: Vec<Job> = window
-            .iter()
-            .map(|hole| Job::on("print", hole.body, hole.body.root(), hole.body.op_count()))
-            .collect();
-        let mut tasks: Vec<Task<'_, '_>> = window.iter().map(Task::Format).collect();
-        if !done.is_empty() {
-            jobs.push(Job::anonymous("print", WINDOW_OPS / 4));
-            tasks.push(Task::Write(out, done, texts));
-        }
-        (done, texts) =
-            (window, jobs::map(fan_out, &jobs, tasks, perform).into_iter().collect::<io::Result<_>>()?);
-    }
-    if done.is_empty() { Ok(()) } else { perform(Task::Write(out, done, texts)).map(drop) }
-}
-
-impl Hole<'_> {
-    fn format(&self, options: &PrintOptions, aliases: &Aliases) -> Vec<u8> {
-        let (body, start) = (self.body, self.start.cloned().unwrap_or_default());
-        body.prefetch();
-        let (names, _) = Names::new(body, body.root(), options, &start, &|_| Counters::default());
-        let mut printer = OpPrinter::new(body, Some(&names), options, aliases);
-        (printer.indent, printer.default_dialect) = (self.indent, self.default_dialect);
-        printer.writer.out.reserve(body.op_count() * if options.generic { 128 } else { 56 } + 128);
-        printer.op(body.root());
-        printer.writer.out
+        let batches = batches.map(|batch| (weight(batch), batch));
+        let survey_all = |batch: &[&Body]| batch.iter().filter_map(survey).collect::<Vec<_>>();
+        jobs::map(fan_out, "print", batches, |_| Job::default(), survey_all).flatten().collect()
     }
 }
 
@@ -273,6 +202,8 @@ pub struct OpPrinter<'a> {
     indent: usize,
     default_dialect: &'a str,
     holes: Vec<Hole<'a>>,
+    /// While the mentions around the leaves are collected.
+    surveys: Option<&'a Surveys>,
 }
 
 impl<'a> OpPrinter<'a> {
@@ -283,7 +214,7 @@ impl<'a> OpPrinter<'a> {
         aliases: &'a Aliases,
     ) -> Self {
         let writer = Writer::new(body.ctx(), options, aliases);
-        Self { writer, body, names, indent: 0, default_dialect: "builtin", holes: Vec::new() }
+        Self { writer, body, names, indent: 0, default_dialect: "builtin", holes: Vec::new(), surveys: None }
     }
 
     fn collecting(body: &'a Body, options: &'a PrintOptions, no_aliases: &'a Aliases) -> Self {
@@ -301,17 +232,14 @@ impl<'a> OpPrinter<'a> {
             (self.body, self.names) = outer;
             return;
         }
-        let before = self.writer.out.clone();
-        self.writer.out.clear();
-        let (mentioned_before, start) = (
-            self.writer.mentions.as_mut().map(std::mem::take),
-            self.names.and_then(|names| names.start_of(op)),
-        );
+        if let Some(mentions) = &mut self.writer.mentions {
+            let survey = self.surveys.and_then(|surveys| surveys.get(&body.id()));
+            return survey.into_iter().for_each(|survey| mentions.append(&survey.mentions));
+        }
         self.holes.push(Hole {
-            before,
-            mentioned_before,
+            before: self.holes.last().map_or(0, |hole| hole.before.end)..self.writer.out.len(),
             body,
-            start,
+            start: self.names.and_then(|names| names.start_of(op)),
             indent: self.indent,
             default_dialect: self.default_dialect,
         });

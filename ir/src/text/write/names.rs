@@ -8,7 +8,9 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use foldhash::fast::FixedState;
+use hashbrown::hash_table::Entry;
 use hashbrown::{HashMap, HashSet, HashTable};
+use smallvec::SmallVec;
 
 use crate::limits::with_stack;
 use crate::text::PrintOptions;
@@ -17,6 +19,8 @@ use crate::{Block, Body, LocKind, Op, Region, Value, WalkOrder};
 
 /// A name is copied as this many bytes and then cut, which is faster than a copy of any length.
 const SHORT_NAME: usize = 16;
+/// A new name is compared with this many of the oldest, which spares most functions a hash table.
+const SCANNED_NAMES: usize = 8;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Counters {
@@ -58,7 +62,8 @@ pub(super) struct Names {
     blocks: Vec<u32>,
     /// The numbers of ops without results, which only comments on users need.
     ops: HashMap<Op, u32>,
-    leaves: HashMap<Op, Start>,
+    /// By [`Op::index`], if the body has nested ones.
+    leaves: Vec<Start>,
     inner: HashMap<Op, Names>,
 }
 
@@ -72,15 +77,15 @@ impl Names {
         counts: &dyn Fn(&Body) -> Counters,
     ) -> (Self, Counters) {
         let names = Self {
-            text: Vec::with_capacity(body.op_slots() * 4 + SHORT_NAME),
+            text: Vec::with_capacity(body.op_slots() * 4 + 8 * SHORT_NAME),
             values: vec![Span::default(); body.value_slots()],
             blocks: vec![u32::MAX; body.block_slots()],
             ops: HashMap::new(),
-            leaves: HashMap::new(),
+            leaves: if body.has_nested() { vec![Start::default(); body.op_slots()] } else { Vec::new() },
             inner: HashMap::new(),
         };
         let (counters, outer) = (start.counters, start.outer.clone());
-        let (taken, stack, wish) = (HashTable::new(), Vec::new(), Vec::new());
+        let (taken, stack, wish) = (HashTable::new(), SmallVec::new(), Vec::new());
         let mut namer = Namer { body, options, names, counters, taken, stack, outer, shared: None, wish };
         namer.run(scope, counts);
         namer.names.text.extend_from_slice(&[0; SHORT_NAME]);
@@ -137,7 +142,7 @@ impl Names {
     }
 
     pub(super) fn start_of(&self, leaf: Op) -> Option<&Start> {
-        self.leaves.get(&leaf)
+        self.leaves.get(leaf.index())
     }
 
     pub(super) fn of_nested(&self, op: Op) -> Option<&Names> {
@@ -160,6 +165,9 @@ impl Span {
     }
 }
 
+type Found = SmallVec<[Pending; 8]>;
+
+#[derive(Clone, Copy)]
 enum Pending {
     Region(Region),
     Nested(Op),
@@ -170,11 +178,11 @@ struct Namer<'a> {
     options: &'a PrintOptions,
     names: Names,
     counters: Counters,
-    /// The chosen names that are in scope, as a set and oldest first.
+    /// The chosen names that are in scope, oldest first, and as a set those past [`SCANNED_NAMES`].
+    stack: SmallVec<[Span; 4 * SCANNED_NAMES]>,
     taken: HashTable<Span>,
-    stack: Vec<Span>,
     outer: Option<Arc<OuterNames>>,
-    /// `taken` and `outer` for nested bodies, until `taken` changes.
+    /// `stack` and `outer` for nested bodies, until `stack` changes.
     shared: Option<Arc<OuterNames>>,
     wish: Vec<u8>,
 }
@@ -186,10 +194,11 @@ fn hash(name: &[u8]) -> u64 {
 impl Namer<'_> {
     fn run(&mut self, scope: Op, counts: &dyn Fn(&Body) -> Counters) {
         let body = self.body;
-        let (mut pending, mut found) = (Vec::new(), Vec::new());
+        let (mut pending, mut found) = (SmallVec::<[_; 8]>::new(), Found::new());
         self.op(scope, &mut found);
         loop {
-            pending.extend(found.drain(..).map(|next| (next, self.counters, self.stack.len())));
+            found.iter().for_each(|&next| pending.push((next, self.counters, self.stack.len())));
+            found.clear();
             let Some((next, counters, visible)) = pending.pop() else { return };
             if !self.options.unique_ssa_ids {
                 self.counters = counters;
@@ -222,7 +231,7 @@ impl Namer<'_> {
             self.counters = end;
         } else {
             let added = counts(body);
-            self.names.leaves.insert(op, start);
+            self.names.leaves[op.index()] = start;
             self.counters.values += added.values;
             self.counters.arguments += added.arguments;
             self.counters.conflicts += added.conflicts;
@@ -252,11 +261,11 @@ impl Namer<'_> {
     }
 
     #[inline(always)]
-    fn op(&mut self, op: Op, found: &mut Vec<Pending>) {
+    fn op(&mut self, op: Op, found: &mut Found) {
         let (body, results) = (self.body, self.body.results(op));
         if !body.is_plain(op) {
-            found.extend(body.regions(op).iter().map(|&region| Pending::Region(region)));
-            found.extend(body.nested(op).map(|_| Pending::Nested(op)));
+            body.regions(op).iter().for_each(|&region| found.push(Pending::Region(region)));
+            body.nested(op).into_iter().for_each(|_| found.push(Pending::Nested(op)));
         }
         let hook = body
             .info(op)
@@ -355,13 +364,7 @@ impl Namer<'_> {
         let plain = text.len();
         let mut span = Span { start: start as u32, len: (plain - start) as u32 };
         loop {
-            let (text, name) = (&self.names.text, span.of(&self.names.text));
-            let mut scopes = std::iter::successors(self.outer.as_deref(), |scope| scope.outer.as_deref());
-            if !scopes.any(|scope| scope.names.contains(name))
-                && let hashbrown::hash_table::Entry::Vacant(entry) =
-                    self.taken.entry(hash(name), |other| other.of(text) == name, |other| hash(other.of(text)))
-            {
-                entry.insert(span);
+            if self.claim(span) {
                 self.stack.push(span);
                 self.shared = None;
                 return span;
@@ -372,14 +375,43 @@ impl Namer<'_> {
         }
     }
 
+    /// Whether the name is free. It must then go on the stack.
+    fn claim(&mut self, span: Span) -> bool {
+        let (text, name) = (&self.names.text, span.of(&self.names.text));
+        let mut scopes = std::iter::successors(self.outer.as_deref(), |scope| scope.outer.as_deref());
+        let is_same =
+            |other: &Span| other.len == span.len && other.of(text).iter().rev().eq(name.iter().rev());
+        if scopes.any(|scope| scope.names.contains(name))
+            || self.stack.iter().take(SCANNED_NAMES).any(is_same)
+        {
+            return false;
+        }
+        if self.stack.len() < SCANNED_NAMES {
+            return true;
+        }
+        if self.taken.capacity() == 0 {
+            self.taken = HashTable::with_capacity(6 * SCANNED_NAMES);
+        }
+        match self.taken.entry(hash(name), is_same, |other| hash(other.of(text))) {
+            Entry::Vacant(entry) => _ = entry.insert(span),
+            Entry::Occupied(_) => return false,
+        }
+        true
+    }
+
+    #[inline]
     fn forget_names(&mut self, visible: usize) {
-        for span in self.stack.drain(visible..) {
+        if visible == self.stack.len() {
+            return;
+        }
+        for span in self.stack.iter().skip(visible.max(SCANNED_NAMES)) {
             if let Ok(entry) =
                 self.taken.find_entry(hash(span.of(&self.names.text)), |other| other.start == span.start)
             {
                 entry.remove();
             }
-            self.shared = None;
         }
+        self.stack.truncate(visible);
+        self.shared = None;
     }
 }

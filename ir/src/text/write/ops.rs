@@ -69,9 +69,12 @@ impl OpPrinter<'_> {
 
     /// The properties that are not in `spelled` and differ from their default, and perhaps the discardable
     /// attributes, sorted by name.
-    pub(super) fn unspelled(&self, op: Op, spelled: u64, discardable: bool) -> SmallVec<[NamedAttr; 4]> {
-        let mut entries =
-            SmallVec::from_slice(if discardable { self.body.discardable_attrs(op) } else { &[] });
+    pub(crate) fn unspelled(&self, op: Op, spelled: u64, discardable: bool) -> SmallVec<[NamedAttr; 4]> {
+        let mut entries = SmallVec::new();
+        if discardable && let attrs @ [_, ..] = self.body.discardable_attrs(op) {
+            entries.extend_from_slice(attrs);
+        }
+        let sorted = entries.len();
         let props = self
             .body
             .info(op)
@@ -79,14 +82,13 @@ impl OpPrinter<'_> {
             .into_iter()
             .flat_map(|layout| layout.props.iter().enumerate());
         for (slot, prop) in props.filter(|(slot, _)| spelled >> slot & 1 == 0) {
-            entries.extend(
-                self.body
-                    .prop(op, slot)
-                    .filter(|&value| Some(value) != prop.default)
-                    .map(|value| (prop.name, value)),
-            );
+            if let Some(value) = self.body.prop(op, slot).filter(|&value| Some(value) != prop.default) {
+                entries.push((prop.name, value));
+            }
         }
-        entries.sort_by_key(|entry: &NamedAttr| self.ctx.bytes(entry.0));
+        if entries.len() > sorted.max(1) {
+            entries.sort_by_key(|entry: &NamedAttr| self.ctx.bytes(entry.0));
+        }
         entries
     }
 
@@ -95,7 +97,7 @@ impl OpPrinter<'_> {
         self.entries_after(" ", entries);
     }
 
-    pub(super) fn entries_after(&mut self, prefix: &str, entries: &[NamedAttr]) {
+    pub(crate) fn entries_after(&mut self, prefix: &str, entries: &[NamedAttr]) {
         if !entries.is_empty() {
             self.text(prefix);
             self.dict_entries(entries.iter().copied());
