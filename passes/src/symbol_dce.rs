@@ -42,7 +42,15 @@ fn scan_functions(task: &mut Task<'_>, body: &Body, table: Op) -> Result<Vec<Opt
     impl ActionIr for Batch<'_> {}
 
     let nested = body.children(table).filter_map(|op| Some((op, body.nested(op)?)));
-    let functions: Vec<(Op, &Body)> = nested.filter(|(_, it)| !it.has_nested()).collect();
+    let mut all: Vec<_> = std::iter::repeat_with(|| None).take(body.op_slots()).collect();
+    let mut functions = Vec::new();
+    for (op, nested) in nested.filter(|(_, it)| !it.has_nested()) {
+        if nested.may_refer_to_symbols() || body.has_traits(op, Traits::SYMBOL_TABLE) {
+            functions.push((op, nested));
+        } else {
+            all[op.index()] = Some(Contents::default());
+        }
+    }
     let mut ops = 0;
     let batches = functions.split_inclusive(|(_, it)| {
         ops = if ops < OPS_OF_A_TASK { ops } else { 0 } + it.op_count() + 1;
@@ -51,17 +59,16 @@ fn scan_functions(task: &mut Task<'_>, body: &Body, table: Op) -> Result<Vec<Opt
     let jobs =
         batches.map(|batch| (OPS_OF_A_TASK / 2, Action::new(Tag::ANALYSIS, "symbol-uses"), Batch(batch)));
     let scan = |batch: &[(Op, &Body)]| -> Vec<Contents> {
-        batch.first().into_iter().for_each(|(_, first)| first.prefetch());
+        batch.first().into_iter().for_each(|(_, first)| first.prefetch_outline());
         let with_next = batch.iter().enumerate().map(|(index, (_, it))| (it, batch.get(index + 1)));
         with_next
             .map(|(it, next)| {
-                next.into_iter().for_each(|(_, next)| next.prefetch());
+                next.into_iter().for_each(|(_, next)| next.prefetch_outline());
                 Contents::of(it, it.root())
             })
             .collect()
     };
     let scanned = task.fan_out(jobs, |_, Batch(batch)| Ok(scan(batch)))?;
-    let mut all: Vec<_> = std::iter::repeat_with(|| None).take(body.op_slots()).collect();
     for ((op, _), contents) in functions.iter().zip(scanned.into_iter().flatten()) {
         all[op.index()] = Some(contents);
     }

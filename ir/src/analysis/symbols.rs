@@ -1,8 +1,7 @@
 //! Symbols: their names, the tables that hold them, and the references to them.
 
-use std::cell::RefCell;
-
 use hashbrown::{HashMap, HashSet};
+use parking_lot::Mutex;
 use smallvec::SmallVec;
 
 use crate::builtin::{Reference, is_upstream_dialect};
@@ -83,14 +82,14 @@ pub struct Symbols<'a> {
     body: &'a Body,
     owner: Op,
     table: SymbolTable,
-    inner: RefCell<HashMap<(BodyId, Op), SymbolTable>>,
+    inner: Mutex<HashMap<(BodyId, Op), SymbolTable>>,
 }
 
 impl<'a> Symbols<'a> {
     /// For the ops whose nearest symbol table is `op`.
     pub fn new(body: &'a Body, op: Op) -> Self {
         let (body, owner) = body.resolve(op);
-        Self { body, owner, table: SymbolTable::new(body, owner), inner: RefCell::default() }
+        Self { body, owner, table: SymbolTable::new(body, owner), inner: Mutex::default() }
     }
 
     /// The symbol table itself, and the body that holds its region.
@@ -109,7 +108,7 @@ impl<'a> Symbols<'a> {
         nested.iter().try_fold((self.body, self.table.get(*root)?), |(body, op), &name| {
             let (body, table) =
                 Some(body.resolve(op)).filter(|_| body.has_traits(op, Traits::SYMBOL_TABLE))?;
-            let mut inner = self.inner.borrow_mut();
+            let mut inner = self.inner.lock();
             Some((
                 body,
                 inner.entry((body.id(), table)).or_insert_with(|| SymbolTable::new(body, table)).get(name)?,
@@ -192,6 +191,9 @@ impl Body {
     /// that mlir-opt knows, each `@name` counts as one; in that of any other, as there, none does.
     #[inline]
     pub fn symbol_references(&self, op: Op, mut found: impl FnMut(Attr)) {
+        if self.plainly_refers_to_nothing(op) {
+            return;
+        }
         let mut search = |attr: Attr| {
             if attr.0.is_referring() {
                 references_inside(self.ctx(), attr, &mut found);

@@ -154,7 +154,9 @@ impl Body {
         let default =
             || info.get().layout(&self.ctx).filter(|_| info.get().has_defaults)?.props[0].stored_default;
         let only_prop = || given.first().copied().flatten().or_else(default);
-        let props = if slots == 1 { only_prop().map_or(0, |attr| attr.0.to_bits()) } else { 0 };
+        let prop = if slots == 1 { only_prop().map(|attr| attr.0) } else { None };
+        self.note_handle(prop);
+        let props = prop.map_or(0, |handle| handle.to_bits());
         let data =
             OpData { info, loc, tag, block, prev, next, order: 0, operands, first_result, props, extra: 0 };
         self.store_op(op, data);
@@ -194,8 +196,8 @@ impl Body {
             self.link_successor(position, op, block);
         }
         let attrs = (!spec.attrs.is_empty()).then(|| self.ctx.dict_attr(&spec.attrs));
-        let extra = self.extra_mut(op);
-        (extra.attrs, extra.successors) = (attrs, successors);
+        self.store_dictionary(op, attrs);
+        self.extra_mut(op).successors = successors;
         spec.regions.iter().for_each(|&region| self.attach_region(op, region));
     }
 

@@ -38,6 +38,7 @@ pub(crate) use storage::SpareArenas;
 pub use walk::{Walk, WalkOrder};
 
 use crate::analysis::Symbol;
+use crate::context::{Handle, Marks};
 use crate::def::OpName;
 use crate::{Attr, Context, Loc};
 use listeners::Watchers;
@@ -58,6 +59,8 @@ pub struct Body {
     /// Live ops in the arena, those that stand for nested bodies included.
     live_ops: usize,
     pub(crate) root_symbol: Symbol,
+    /// Those of every type and attribute that it has ever held.
+    marks: Marks,
     pub(crate) verified: crate::verify::Memo,
     nested: NestedBodies,
     watchers: Option<Box<Watchers>>,
@@ -163,6 +166,7 @@ impl Body {
             reuses_slots: true,
             live_ops: 0,
             root_symbol: Symbol::NONE,
+            marks: Marks::empty(),
             changes: Changes::default(),
             journal: None,
             watchers: None,
@@ -198,13 +202,13 @@ impl Body {
     /// The number of live ops besides the root, those of nested bodies and detached ones included.
     #[inline]
     pub fn op_count(&self) -> usize {
-        self.sum_deep(|body| body.live_ops - 1, |a, b| a + b)
+        self.totals().1
     }
 
     /// The edits so far, those in nested bodies included.
     #[inline]
     pub fn changes(&self) -> Changes {
-        self.sum_deep(|body| body.changes, |a, b| a.combine(b, u64::wrapping_add))
+        self.totals().0
     }
 
     /// A number that changes with each edit of this body, whatever happens in nested ones.
@@ -238,13 +242,36 @@ impl Body {
         self.regions.len()
     }
 
-    /// Whether some type or attribute here may print through an alias. Freed slots can make it say yes.
+    /// Whether some type or attribute here may print through an alias.
     pub(crate) fn may_be_contextual(&self) -> bool {
-        let attrs = self.extras.iter().map(|extra| extra.attrs).chain(self.prop_pool.iter().copied());
-        self.ctx.has_contextual_values()
-            && (self.values.iter().any(|value| value.ty.0.is_contextual())
-                || attrs.flatten().any(|attr| attr.0.is_contextual())
-                || self.ops.iter().any(|op| op.inline_prop().is_some_and(|attr| attr.0.is_contextual())))
+        self.may_hold(Marks::CONTEXTUAL)
+    }
+
+    /// Whether some attribute here, outside the nested bodies, may hold a symbol reference.
+    #[doc(hidden)]
+    pub fn may_refer_to_symbols(&self) -> bool {
+        self.may_hold(Marks::REFERRING)
+    }
+
+    #[inline]
+    fn may_hold(&self, marks: Marks) -> bool {
+        debug_assert!(self.handles().all(|it| self.marks.contains(it.marks())), "a handle went unnoticed");
+        self.marks.contains(marks)
+    }
+
+    fn handles(&self) -> impl Iterator<Item = Handle> {
+        let dictionaries = self.extras.iter().map(|extra| extra.attrs);
+        let props =
+            self.live_ops().map(|op| self.op_data(op).inline_prop()).chain(self.prop_pool.iter().copied());
+        let types =
+            self.values.iter().filter(|value| value.tag as u8 != handles::RETIRED).map(|value| value.ty.0);
+        dictionaries.chain(props).flatten().map(|attr| attr.0).chain(types)
+    }
+
+    /// Every type and attribute that is stored in the body must pass through here.
+    #[inline(always)]
+    fn note_handle(&mut self, handle: Option<Handle>) {
+        self.marks |= Marks::from_bits_truncate(handle.map_or(0, Handle::to_bits));
     }
 
     #[inline(always)]

@@ -1,5 +1,7 @@
 //! The bodies of isolated ops inside a body, and copies of whole bodies.
 
+use std::sync::OnceLock;
+
 use hashbrown::HashMap;
 
 use super::error::require;
@@ -13,13 +15,40 @@ use crate::limits::with_stack;
 pub(super) struct NestedBodies {
     slots: Vec<Option<Box<Body>>>,
     free: Vec<u32>,
+    /// Of all the bodies, until one is lent out to be edited.
+    totals: OnceLock<Box<Totals>>,
 }
+
+/// The edits, and the ops beside the root.
+pub(super) type Totals = (Changes, usize);
 
 impl NestedBodies {
     #[inline]
     pub(super) fn is_empty(&self) -> bool {
         self.slots.len() == self.free.len()
     }
+
+    #[inline]
+    fn slots_mut(&mut self) -> &mut Vec<Option<Box<Body>>> {
+        self.totals.take();
+        &mut self.slots
+    }
+
+    #[inline(never)]
+    fn totals(&self) -> Totals {
+        let bodies = self.slots.iter().enumerate().filter_map(|(slot, body)| {
+            super::prefetch::bodies_after(&self.slots, slot);
+            body.as_deref()
+        });
+        **self
+            .totals
+            .get_or_init(|| Box::new(with_stack(|| bodies.map(Body::totals).fold(Totals::default(), add))))
+    }
+}
+
+#[inline]
+fn add(a: Totals, b: Totals) -> Totals {
+    (a.0.combine(b.0, u64::wrapping_add), a.1 + b.1)
 }
 
 /// The state of a body, to go back to with [`Body::restore`].
@@ -56,7 +85,7 @@ impl Body {
             ops.iter().map(|&op| self.nested_slot(op).expect("the op has no nested body")).zip(0..).collect();
         order.sort_unstable();
         let mut bodies: Vec<Option<&mut Body>> = ops.iter().map(|_| None).collect();
-        let (mut slots, mut passed) = (self.nested.slots.iter_mut(), 0);
+        let (mut slots, mut passed) = (self.nested.slots_mut().iter_mut(), 0);
         for (slot, place) in order {
             let skipped = slot.checked_sub(passed).expect("an op is listed twice");
             (bodies[place], passed) = (slots.nth(skipped).and_then(|body| body.as_deref_mut()), slot + 1);
@@ -150,8 +179,8 @@ impl Body {
         self.count_edit();
         self.journal = newer.journal.take();
         let mut later: HashMap<BodyId, &mut Box<Body>> =
-            newer.nested.slots.iter_mut().flatten().map(|body| (body.id, body)).collect();
-        for body in self.nested.slots.iter_mut().flatten() {
+            newer.nested.slots_mut().iter_mut().flatten().map(|body| (body.id, body)).collect();
+        for body in self.nested.slots_mut().iter_mut().flatten() {
             match later.remove(&body.id) {
                 Some(newer) => with_stack(|| body.succeed(newer)),
                 None => body.renew_ids(),
@@ -162,7 +191,7 @@ impl Body {
     /// Gives new identities to a body that was erased, since nothing remembers which handles it issued.
     fn renew_ids(&mut self) {
         self.id = self.ctx.fresh_body_id();
-        self.nested.slots.iter_mut().flatten().for_each(|body| with_stack(|| body.renew_ids()));
+        self.nested.slots_mut().iter_mut().flatten().for_each(|body| with_stack(|| body.renew_ids()));
     }
 
     fn duplicate(&self, same_identity: bool) -> Body {
@@ -179,11 +208,12 @@ impl Body {
             extras: self.extras.clone(),
             prop_pool: self.prop_pool.clone(),
             keyword_args: self.keyword_args.clone(),
-            nested: NestedBodies { slots, free: self.nested.free.clone() },
+            nested: NestedBodies { slots, free: self.nested.free.clone(), totals: OnceLock::new() },
             free: self.free.clone(),
             reuses_slots: self.reuses_slots,
             live_ops: self.live_ops,
             root_symbol: self.root_symbol,
+            marks: self.marks,
             changes: self.changes,
             journal: None,
             watchers: None,
@@ -191,33 +221,29 @@ impl Body {
         }
     }
 
-    /// Appends the bodies at or under `op` that hold no other, in IR order.
-    pub(crate) fn collect_leaves<'a>(&'a self, op: Op, leaves: &mut Vec<&'a Body>) {
+    /// Appends the `wanted` bodies at or under `op` that hold no other, in IR order.
+    pub(crate) fn collect_leaves<'a>(
+        &'a self,
+        op: Op,
+        wanted: impl Fn(&Body) -> bool + Copy,
+        leaves: &mut Vec<&'a Body>,
+    ) {
         if self.nested.is_empty() {
             return;
         }
         for body in self.walk(op, WalkOrder::Pre).filter_map(|op| self.nested(op)) {
             if body.has_nested() {
-                with_stack(|| body.collect_leaves(body.root(), leaves))
-            } else {
+                with_stack(|| body.collect_leaves(body.root(), wanted, leaves))
+            } else if wanted(body) {
                 leaves.push(body)
             }
         }
     }
 
     #[inline(always)]
-    pub(super) fn sum_deep<T>(&self, read: impl Fn(&Body) -> T + Copy, add: impl Fn(T, T) -> T + Copy) -> T {
-        if self.nested.is_empty() { read(self) } else { self.sum_with_nested(read, add) }
-    }
-
-    #[inline(never)]
-    fn sum_with_nested<T>(&self, read: impl Fn(&Body) -> T + Copy, add: impl Fn(T, T) -> T + Copy) -> T {
-        let slots = &self.nested.slots;
-        let nested = slots.iter().enumerate().filter_map(|(slot, body)| {
-            super::prefetch::bodies_after(slots, slot);
-            body.as_deref()
-        });
-        with_stack(|| nested.fold(read(self), |sum, body| add(sum, body.sum_deep(read, add))))
+    pub(super) fn totals(&self) -> Totals {
+        let own = (self.changes, self.live_ops - 1);
+        if self.nested.is_empty() { own } else { add(own, self.nested.totals()) }
     }
 
     #[inline(always)]
@@ -230,7 +256,7 @@ impl Body {
     #[inline]
     pub(crate) fn nested_unwatched(&mut self, op: Op) -> Option<&mut Body> {
         let slot = self.nested_slot(op)?;
-        self.nested.slots[slot].as_deref_mut()
+        self.nested.slots_mut()[slot].as_deref_mut()
     }
 
     /// Makes an op that will stand for a nested body.
@@ -249,14 +275,14 @@ impl Body {
             self.nested.slots.push(None);
             self.nested.slots.len() as u32 - 1
         });
-        self.nested.slots[slot as usize] = Some(body);
+        self.nested.slots_mut()[slot as usize] = Some(body);
         self.extra_mut(op).nested = slot + 1;
     }
 
     /// The totals of [`Self::changes`] go on as if the body's ops had been erased here.
     pub(super) fn take_nested(&mut self, op: Op) -> Option<Body> {
         let slot = self.nested_slot(op)?;
-        let mut body = *self.nested.slots[slot].take()?;
+        let mut body = *self.nested.slots_mut()[slot].take()?;
         self.nested.free.push(slot as u32);
         self.extra_mut(op).nested = 0;
         self.reclaim_listeners(&mut body);

@@ -23,13 +23,22 @@ impl Body {
     #[doc(hidden)]
     pub fn prefetch(&self) {
         if self.ops.len() <= CACHED_OPS {
+            self.prefetch_outline();
+            all_of(&self.values);
+            all_of(&self.links);
+        }
+    }
+
+    /// A hint that the ops are about to be walked, but not their operands and results.
+    #[doc(hidden)]
+    #[inline]
+    pub fn prefetch_outline(&self) {
+        if self.ops.len() <= CACHED_OPS {
             all_of(&self.regions);
             all_of(&self.extras);
             all_of(&self.prop_pool);
             all_of(&self.blocks);
             all_of(&self.ops);
-            all_of(&self.values);
-            all_of(&self.links);
         }
     }
 

@@ -50,6 +50,7 @@ impl Body {
 
     #[inline]
     pub(super) fn store_prop(&mut self, op: Op, slot: usize, value: Option<Attr>) {
+        self.note_handle(value.map(|attr| attr.0));
         let data = &mut self.ops[op.index()];
         let slots = data.info.get().prop_slots();
         if slots == 1 {
@@ -61,6 +62,19 @@ impl Body {
             self.prop_pool.resize(self.prop_pool.len() + slots, None);
         }
         self.prop_pool[data.props as usize - 1 + slot] = value;
+    }
+
+    #[inline]
+    pub(super) fn store_dictionary(&mut self, op: Op, dictionary: Option<Attr>) {
+        self.note_handle(dictionary.map(|attr| attr.0));
+        self.extra_mut(op).attrs = dictionary;
+    }
+
+    /// Whether the op surely has no attribute with a symbol reference.
+    #[inline(always)]
+    pub(crate) fn plainly_refers_to_nothing(&self, op: Op) -> bool {
+        let data = self.op_data(op);
+        data.extra == 0 && (data.props == 0 || data.inline_prop().is_some_and(|attr| !attr.0.is_referring()))
     }
 
     /// The dictionary of the attributes that are not properties, unless it is empty.
@@ -85,7 +99,7 @@ impl Body {
         let dict = (!attrs.is_empty()).then(|| self.ctx.dict_attr(attrs));
         if self.discardable_dict(op) != dict {
             let (body, op) = self.resolve_mut(op);
-            body.extra_mut(op).attrs = dict;
+            body.store_dictionary(op, dict);
             body.note_attributes(op);
             body.note_modified(op);
         }

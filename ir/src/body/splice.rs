@@ -99,7 +99,7 @@ impl Copying<'_> {
         }
         self.tables.made.push((op, new));
         if !source.is_plain(op) {
-            self.target.extra_mut(new).attrs = source.discardable_dict(op);
+            self.target.store_dictionary(new, source.discardable_dict(op));
             with_stack(|| source.regions(op).iter().for_each(|&region| self.region(region, new)));
         }
         new

@@ -214,6 +214,7 @@ impl Body {
     /// Makes a value. With `reuse` off it directly follows the previous such value.
     #[inline(always)]
     pub(super) fn new_value(&mut self, ty: Type, owner: NonZeroU32, tag: u32, reuse: bool) -> Value {
+        self.note_handle(Some(ty.0));
         let mut data = ValueData { ty, first_use: 0, owner, tag };
         if reuse && let Some(index) = self.free.values.checked_sub(1) {
             let slot = &mut self.values[index as usize];

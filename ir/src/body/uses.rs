@@ -224,6 +224,7 @@ impl Body {
     /// Changes the type of a value.
     #[track_caller]
     pub fn set_type(&mut self, value: Value, ty: Type) {
+        self.note_handle(Some(ty.0));
         if std::mem::replace(&mut self.value_data_mut(value).ty, ty) != ty {
             match self.defining_op(value) {
                 Some(op) => self.note_modified(op),

@@ -74,10 +74,16 @@ impl<T> Interner<T> {
         if let Some((index, _)) = self.find(hash, |known| same(known, &value)) {
             return index;
         }
+        let index = self.push(value);
+        *filled += 1;
+        place(shard.table_for(*filled), (hash << 32) | (u64::from(index) + 1));
+        index
+    }
+
+    /// Gives an index to a value that [`Self::find`] will not find.
+    pub(crate) fn push(&self, value: T) -> u32 {
         let index = self.values.0.push(value);
         assert!(index < super::Handle::COUNT, "the context is full");
-        *filled += 1;
-        place(shard.table_for(*filled), (hash << 32) | (index as u64 + 1));
         index as u32
     }
 

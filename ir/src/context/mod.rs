@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::hash::{BuildHasher, Hash};
 use std::num::NonZeroU32;
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use foldhash::fast::RandomState;
@@ -26,19 +26,33 @@ pub struct Context(Arc<Shared>);
 #[repr(align(128))]
 struct Shared {
     hasher: RandomState,
-    idents: Interner<Box<[u8]>>,
-    types: Interner<Entry<TypeKind>>,
-    attrs: Interner<Entry<AttrKind>>,
-    has_contextual_values: AtomicBool,
+    idents: Interner<Name>,
+    /// Each with the attribute that holds it.
+    types: Interner<Entry<TypeKind, OnceLock<Attr>>>,
+    attrs: Interner<Entry<AttrKind, ()>>,
     distinct_ids: AtomicU32,
     body_ids: Box<AtomicU64>,
     registry: crate::def::Registry,
 }
 
-struct Entry<K> {
+struct Name {
+    bytes: Box<[u8]>,
+    /// `"name"` and `@name`.
+    string: OnceLock<Attr>,
+    symbol: OnceLock<Attr>,
+}
+
+struct Entry<K, W> {
     kind: K,
+    wrapper: W,
     /// The printed form, for values that print the same in every module.
     text: OnceLock<Box<[u8]>>,
+}
+
+impl<K, W: Default> Entry<K, W> {
+    fn new(kind: K) -> Self {
+        Self { kind, wrapper: W::default(), text: OnceLock::new() }
+    }
 }
 
 /// An interned byte string: a symbol, an attribute's name, a file name or the contents of a string.
@@ -53,7 +67,6 @@ impl Context {
             idents: Interner::new(),
             types: Interner::new(),
             attrs: Interner::new(),
-            has_contextual_values: AtomicBool::new(false),
             distinct_ids: AtomicU32::new(0),
             body_ids: Box::default(),
             registry: crate::def::Registry::new(),
@@ -67,9 +80,12 @@ impl Context {
     pub fn ident(&self, text: impl AsRef<[u8]>) -> Ident {
         let text = text.as_ref();
         let hash = self.0.hasher.hash_one(text);
-        let index = match self.0.idents.find(hash, |known| **known == *text) {
+        let index = match self.0.idents.find(hash, |known| *known.bytes == *text) {
             Some((index, _)) => index,
-            None => self.0.idents.insert(hash, text.into(), |a, b| a == b),
+            None => {
+                let name = Name { bytes: text.into(), string: OnceLock::new(), symbol: OnceLock::new() };
+                self.0.idents.insert(hash, name, |a, b| a.bytes == b.bytes)
+            }
         };
         Ident(NonZeroU32::MIN.saturating_add(index))
     }
@@ -77,6 +93,11 @@ impl Context {
     /// The bytes of an interned string. MLIR's strings need not be UTF-8.
     #[inline]
     pub fn bytes(&self, ident: Ident) -> &[u8] {
+        &self.name(ident).bytes
+    }
+
+    #[inline]
+    fn name(&self, ident: Ident) -> &Name {
         self.0.idents.get(ident.0.get() - 1)
     }
 
@@ -101,7 +122,14 @@ impl Context {
     /// Interns an attribute.
     pub fn intern_attr(&self, kind: AttrKind) -> Attr {
         let marks = kind.marks();
-        Attr(self.intern(&self.0.attrs, kind, marks))
+        // What only wraps a name or a type is kept beside that, which saves a search in a large table.
+        let wrapper = match kind {
+            AttrKind::String { value, ty: None } => &self.name(value).string,
+            AttrKind::SymbolRef { root, ref nested } if nested.is_empty() => &self.name(root).symbol,
+            AttrKind::Type(ty) => &self.0.types.get(ty.0.index()).wrapper,
+            _ => return Attr(self.intern(&self.0.attrs, kind, marks)),
+        };
+        *wrapper.get_or_init(|| Attr(Handle::new(self.0.attrs.push(Entry::new(kind)), marks)))
     }
 
     /// What an attribute is.
@@ -111,22 +139,18 @@ impl Context {
     }
 
     #[inline]
-    fn intern<K: Hash + Eq>(&self, table: &Interner<Entry<K>>, kind: K, marks: Marks) -> Handle {
-        if marks.contains(Marks::CONTEXTUAL) && !self.has_contextual_values() {
-            self.0.has_contextual_values.store(true, Ordering::Relaxed);
-        }
+    fn intern<K: Hash + Eq, W: Default>(
+        &self,
+        table: &Interner<Entry<K, W>>,
+        kind: K,
+        marks: Marks,
+    ) -> Handle {
         let hash = self.0.hasher.hash_one(&kind);
         let index = match table.find(hash, |entry| entry.kind == kind) {
             Some((index, _)) => index,
-            None => table.insert(hash, Entry { kind, text: OnceLock::new() }, |a, b| a.kind == b.kind),
+            None => table.insert(hash, Entry::new(kind), |a, b| a.kind == b.kind),
         };
         Handle::new(index, marks)
-    }
-
-    /// Whether any [`Handle`] so far is contextual.
-    #[inline]
-    pub(crate) fn has_contextual_values(&self) -> bool {
-        self.0.has_contextual_values.load(Ordering::Relaxed)
     }
 
     #[inline]

@@ -32,14 +32,13 @@ impl Body {
         }
         if self.has_nested() {
             let mut leaves = Vec::new();
-            self.collect_leaves(op, &mut leaves);
-            let stale = leaves.into_iter().filter(|body| !body.is_verified());
-            let inputs = stale.map(|body| (body.op_count() / 4 + 1, body));
+            self.collect_leaves(op, |body| !body.is_verified(), &mut leaves);
+            let inputs = leaves.into_iter().map(|body| (body.op_count() / 4 + 1, body));
             // Those that pass remember it, and the others are checked again below to report in order.
-            let check = |body: &Body| _ = Verifier::new(body).isolated(body.root());
+            let check = |body: &Body| _ = Verifier::new(body, &InOrder).unverified(body, body.root());
             jobs::map(fan_out, "verify", inputs, |body| Job::on(body), check).for_each(drop);
         }
-        let mut verifier = Verifier::new(self);
+        let mut verifier = Verifier::new(self, fan_out);
         let placed = if self.nested(op).is_some() { traits::check_place(self, op) } else { Ok(()) };
         verifier.note(placed).and_then(|()| verifier.isolated(op)).map_err(|Failed| verifier.errors)
     }
@@ -63,6 +62,7 @@ struct Failed;
 
 struct Verifier<'a> {
     body: &'a Body,
+    fan_out: &'a dyn FanOut,
     errors: Vec<Diagnostic>,
     symbol_users: Vec<Op>,
     /// The ops with an operand that does not plainly follow its definition. Only they can break dominance or isolation.
@@ -75,9 +75,10 @@ struct Verifier<'a> {
 }
 
 impl<'a> Verifier<'a> {
-    fn new(body: &'a Body) -> Self {
+    fn new(body: &'a Body, fan_out: &'a dyn FanOut) -> Self {
         Self {
             body,
+            fan_out,
             errors: Vec::new(),
             symbol_users: Vec::new(),
             doubtful: Vec::new(),
@@ -103,7 +104,7 @@ impl<'a> Verifier<'a> {
     }
 
     fn unverified(&mut self, body: &Body, root: Op) -> Result<(), Failed> {
-        let mut inner = Verifier::new(body);
+        let mut inner = Verifier::new(body, self.fan_out);
         inner.visible = vec![0; body.block_slots()];
         let outcome = with_stack(|| inner.op(root, true))
             .and_then(|()| inner.note(control_flow::check_dominance(body, &inner.doubtful)));
@@ -168,7 +169,7 @@ impl<'a> Verifier<'a> {
         }
         if body.has_traits(op, Traits::SYMBOL_TABLE) {
             let users = self.symbol_users.split_off(first_user);
-            self.note(symbols::check_table(body, op, &users))?;
+            self.note(symbols::check_table(body, op, &users, self.fan_out))?;
         }
         self.note(control_flow::check_edges(body, op))?;
         let hook = body.info(op).def.as_ref().and_then(|def| def.verify_regions.as_ref());

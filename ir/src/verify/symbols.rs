@@ -6,8 +6,13 @@ use hashbrown::HashMap;
 
 use super::control_flow::list;
 use crate::def::{Known, Traits, Verdict};
+use crate::jobs::{self, Job};
 use crate::limits::with_stack;
-use crate::{Body, Diagnostic, Op, Symbols, Visibility};
+use crate::{Body, Diagnostic, FanOut, Op, Symbols, Visibility};
+
+const USERS_OF_A_JOB: usize = 128;
+/// Each job may have to list the symbols of the same unregistered op, so their number is bounded.
+const MOST_JOBS: usize = 64;
 
 pub(super) fn check_symbol(body: &Body, op: Op) -> Verdict {
     let ctx = body.ctx();
@@ -73,7 +78,7 @@ pub(super) fn check_marks(body: &Body, table: Op) -> Verdict {
 }
 
 /// Checks that the table's names differ, and then its `users`: ops with a hook, and ops with a nested body.
-pub(super) fn check_table(body: &Body, table: Op, users: &[Op]) -> Verdict {
+pub(super) fn check_table(body: &Body, table: Op, users: &[Op], fan_out: &dyn FanOut) -> Verdict {
     let block = body
         .regions(table)
         .split_first()
@@ -93,7 +98,12 @@ pub(super) fn check_table(body: &Body, table: Op, users: &[Op]) -> Verdict {
             }
         }
     }
-    check_users(body, users, &|holder, user| check_user(holder, user, &symbols))
+    let check = |users: &[Op]| check_users(body, users, &|holder, user| check_user(holder, user, &symbols));
+    if users.len() <= USERS_OF_A_JOB {
+        return check(users);
+    }
+    let shares = users.chunks(USERS_OF_A_JOB.max(users.len() / MOST_JOBS)).map(|users| (users.len(), users));
+    jobs::map(fan_out, "verify", shares, |_| Job::default(), check).collect()
 }
 
 /// `check` tries a user against the tables around `body`. An unregistered op on the way, such as `gpu.module`,

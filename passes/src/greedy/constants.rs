@@ -24,9 +24,9 @@ pub(super) struct ConstantPool {
 }
 
 impl ConstantPool {
-    pub(super) fn clear(&mut self, ops: usize) {
+    pub(super) fn clear(&mut self, constants: usize) {
         self.known.clear();
-        self.known.reserve((ops / 4).min(1 << 10));
+        self.known.reserve(constants.min(1 << 10));
         (self.last_placed, self.last_home) = (None, None);
     }
 

@@ -220,7 +220,7 @@ impl<'a> Driver<'a> {
                 ops.push((op, self.config.share_constants && body.has_traits(op, Traits::CONSTANT)));
             }
         }
-        self.constants.clear(ops.len());
+        self.constants.clear(ops.iter().filter(|(_, is_shared)| *is_shared).count());
         // Every op is about to be queued anyway: the journal only moves the users of a constant forward.
         self.worklist.restart(ops.len());
         let in_mlir_order = self.worklist.in_mlir_order();

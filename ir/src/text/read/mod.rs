@@ -52,7 +52,7 @@ pub struct ReadOptions {
     pub allow_unregistered: bool,
     /// Wraps the ops in a module unless they are one module. Otherwise there must be exactly one op.
     pub implicit_module: bool,
-    /// Who is told of each isolated op that has been read.
+    /// Who is told now and then how much has been read.
     #[doc(hidden)]
     pub progress: Option<Arc<dyn Progress>>,
 }

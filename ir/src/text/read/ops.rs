@@ -10,7 +10,7 @@ use crate::limits::MAX_RESULTS;
 use crate::text::{ParseResult, Pos};
 use crate::{Attr, Block, Diagnostic, Loc, NamedAttr, Op, OpSpec, TypeList};
 
-/// The ops whose full names have been met, each with the bytes of its name, by a hash of those.
+/// The ops that have been met, each with the bytes of its name as it was written, by a hash of those.
 pub(super) struct RecentNames<'s>(Box<[Option<(u128, &'s OpInfo)>; 128]>);
 
 impl Default for RecentNames<'_> {
@@ -196,24 +196,32 @@ impl<'s> OpParser<'s> {
 impl<'s> OpParser<'s> {
     #[inline(always)]
     fn bare_name(&mut self) -> ParseResult<&'s OpInfo> {
-        // A file repeats few names, and nearly all have a space behind them.
+        // A file repeats few names, and nearly all have a blank behind them.
         let start = self.cursor.offset;
         let Some(&bytes) = self.text[start..].first_chunk::<16>() else { return self.look_up_name() };
-        let spaces: wide::i8x16 = bytemuck::cast(wide::u8x16::new(bytes).cmp_eq(wide::u8x16::splat(b' ')));
-        let length = (spaces.move_mask() | 1 << 16).trailing_zeros() as usize;
+        let (chunk, space) = (wide::u8x16::new(bytes), wide::u8x16::splat(b' '));
+        let blanks: wide::i8x16 = bytemuck::cast(chunk.min(space).cmp_eq(chunk));
+        let length = (blanks.move_mask() | 1 << 16).trailing_zeros() as usize;
         let key = u128::from_le_bytes(bytes) & !u128::MAX.checked_shl(8 * length as u32).unwrap_or(0);
         let slot = ((key as u64 ^ (key >> 61) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 57) as usize;
-        if let Some((_, info)) = self.recent_names.0[slot]
-            .filter(|(known, info)| *known == key && info.bytes.len() == length && length < 16)
-        {
+        if let Some((_, info)) = self.recent_names.0[slot].filter(|(known, info)| {
+            *known == key && length < 16 && (info.bytes.len() == length || self.is_short_name(info, length))
+        }) {
             self.advance_to(start + length);
             return Ok(info);
         }
         let info = self.look_up_name()?;
-        if *info.bytes == bytes[..length] {
+        if self.cursor.previous_end == start + length {
             self.recent_names.0[slot] = Some((key, info));
         }
         Ok(info)
+    }
+
+    /// Whether the last `length` bytes of the op's name are enough here.
+    #[inline(never)]
+    fn is_short_name(&self, info: &OpInfo, length: usize) -> bool {
+        let dialect = self.around.default_dialect.as_bytes();
+        info.bytes.len() == dialect.len() + 1 + length && info.bytes.starts_with(dialect)
     }
 
     #[inline(never)]

@@ -1,8 +1,9 @@
 //! The jobs that read what was skipped, level by level.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
+use thread_local::ThreadLocal;
 
 use super::names::OuterNames;
 use super::ops::RecentNames;
@@ -17,16 +18,21 @@ use crate::{Body, FanOut, Op, OpSpec};
 /// Isolated ops that lie deeper than this in others are read with their parent.
 const JOB_LEVELS: usize = 8;
 
-/// What one job after another works in.
+/// A thread tells of its progress in steps of this many bytes.
+const PROGRESS_STEP: usize = 64 << 10;
+
+/// What one thread's jobs work in, one after another.
 #[derive(Default)]
+#[repr(align(128))]
 struct Spare<'s> {
-    arenas: Box<SpareArenas>,
-    recent_names: RecentNames<'s>,
+    arenas: SpareArenas,
+    recent_names: Option<RecentNames<'s>>,
+    untold_bytes: usize,
 }
 
 impl Input<'_> {
-    pub(super) fn read_in_jobs(&self, fan_out: &dyn FanOut) -> ParseResult<Body> {
-        let spares = Mutex::new(Vec::new());
+    pub(super) fn read_in_jobs<'s>(&'s self, fan_out: &dyn FanOut) -> ParseResult<Body> {
+        let spares = ThreadLocal::<RefCell<Spare<'_>>>::new();
         // Each outline with its parent's place in the level above, and the op that stands for it there.
         let top = self.read_top()?;
         let mut levels: Vec<Vec<(usize, Op, Outline<'_>)>> = vec![vec![(0, top.body.root(), top)]];
@@ -36,13 +42,10 @@ impl Input<'_> {
             let inputs = above.iter().enumerate().flat_map(|(parent, (.., outline))| {
                 outline.waiting.iter().map(move |waiting| (1 + waiting.size(), (parent, waiting)))
             });
-            let read = |(parent, waiting): (usize, &'_ _)| {
-                let (mut spare, names) =
-                    (spares.lock().pop().unwrap_or_default(), above[parent].2.names.clone());
-                let outline;
-                (outline, spare) = self.read_waiting(waiting, names, may_skip, spare)?;
-                spares.lock().push(spare);
-                Ok((parent, waiting.stub, outline))
+            let read = |(parent, waiting): (usize, &Waiting<'s>)| {
+                let (spare, names) =
+                    (&mut *spares.get_or_default().borrow_mut(), above[parent].2.names.clone());
+                Ok((parent, waiting.stub, self.read_waiting(waiting, names, may_skip, spare)?))
             };
             let level = jobs::map(fan_out, "parse", inputs, |input| self.describe(input.1), read);
             let level = level.collect::<ParseResult<_>>()?;
@@ -75,24 +78,24 @@ impl Input<'_> {
         waiting: &Waiting<'s>,
         outer: Option<Arc<OuterNames<'s>>>,
         may_skip: bool,
-        Spare { mut arenas, recent_names }: Spare<'s>,
-    ) -> ParseResult<(Outline<'s>, Spare<'s>)> {
+        Spare { arenas, recent_names, untold_bytes }: &mut Spare<'s>,
+    ) -> ParseResult<Outline<'s>> {
         let mut body = match &waiting.unread {
-            Unread::Function(it) => Body::with_bare_root(self.ctx, it.info.id(), it.final_loc, &mut arenas),
+            Unread::Function(it) => Body::with_bare_root(self.ctx, it.info.id(), it.final_loc, arenas),
             Unread::Regions(it) => {
                 let mut body = Box::new(it.body.clone());
-                body.move_into(&mut arenas);
+                body.move_into(arenas);
                 body
             }
         };
         // A module's size is mostly that of the isolated ops in it.
         let size = if body.is(body.root(), MODULE) { 0 } else { waiting.size() };
         body.reserve(size);
-        let mut parser = self.parser(body, outer, may_skip, size, recent_names);
+        let mut parser = self.parser(body, outer, may_skip, size, recent_names.take().unwrap_or_default());
         match &waiting.unread {
             Unread::Function(function) => {
                 parser.function(function)?;
-                self.check_end(&parser, function.start.offset, function.end)?;
+                *untold_bytes += parser.bytes_between(function.start.offset, function.end)?;
             }
             Unread::Regions(hollow) => {
                 for (number, skipped) in &hollow.regions {
@@ -100,25 +103,29 @@ impl Input<'_> {
                         (skipped.start, skipped.depth, skipped.around);
                     parser
                         .fill_region(parser.body.region(parser.body.root(), *number), &skipped.arguments)?;
-                    self.check_end(&parser, skipped.start.offset, skipped.end)?;
+                    *untold_bytes += parser.bytes_between(skipped.start.offset, skipped.end)?;
                 }
             }
         }
-        let (mut outline, recent_names) = parser.finish()?;
-        outline.body.settle(&mut arenas);
-        Ok((outline, Spare { arenas, recent_names }))
-    }
-
-    fn check_end(&self, parser: &OpParser<'_>, start: usize, end: usize) -> ParseResult<()> {
-        if parser.cursor.previous_end != end {
-            return Err(parser.error("this ends elsewhere than its braces suggest"));
+        let (mut outline, names) = parser.finish()?;
+        *recent_names = Some(names);
+        outline.body.settle(arenas);
+        if let Some(progress) = self.options.progress.as_ref().filter(|_| *untold_bytes >= PROGRESS_STEP) {
+            progress.parsed(std::mem::take(untold_bytes));
         }
-        self.options.progress.iter().for_each(|progress| progress.parsed(end - start));
-        Ok(())
+        Ok(outline)
     }
 }
 
 impl<'s> OpParser<'s> {
+    /// The size of what was just read, which must have ended at `end`.
+    fn bytes_between(&self, start: usize, end: usize) -> ParseResult<usize> {
+        if self.cursor.previous_end != end {
+            return Err(self.error("this ends elsewhere than its braces suggest"));
+        }
+        Ok(end - start)
+    }
+
     /// Reads what follows a function's name into the body's bare root.
     fn function(&mut self, function: &Function<'s>) -> ParseResult<()> {
         (self.cursor, self.depth) = (function.start, function.depth);

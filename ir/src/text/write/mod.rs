@@ -160,11 +160,9 @@ impl Subject<'_> {
     }
 
     fn survey(&self, options: &PrintOptions, fan_out: &dyn FanOut) -> Surveys {
-        if !(options.unique_ssa_ids || options.debug_info || self.body.ctx().has_contextual_values()) {
-            return Surveys::new();
-        }
         let mut leaves = Vec::new();
-        self.body.collect_leaves(self.scope, &mut leaves);
+        let all_count = options.unique_ssa_ids || options.debug_info;
+        self.body.collect_leaves(self.scope, |body| all_count || body.may_be_contextual(), &mut leaves);
         // Most leaves take next to no time, so a job is for many.
         let mut ops = 0;
         let batches = leaves.split_inclusive(|body| {
