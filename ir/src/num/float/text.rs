@@ -30,7 +30,7 @@ impl Float {
     ///
     /// The first form that keeps the value wins: `1.500000e+00`; all the digits that the format needs,
     /// if they include a decimal point; the bit pattern.
-    pub(crate) fn write(&self, out: &mut Vec<u8>) -> bool {
+    pub fn write(&self, out: &mut Vec<u8>) -> bool {
         let start = out.len();
         if self.is_finite() && self.write_decimal(out) {
             return false;
