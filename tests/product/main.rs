@@ -6,3 +6,4 @@ mod fuzz;
 mod greedy;
 mod observed;
 mod programs;
+mod reading;

@@ -109,7 +109,7 @@ impl Body {
         op
     }
 
-    /// The parser's shortcut for an op with one result and nothing unusual. Gives that result.
+    /// The parser's shortcut for an op with one result and nothing unusual.
     #[inline(always)]
     pub(crate) fn append_flat(
         &mut self,
@@ -119,11 +119,11 @@ impl Body {
         operands: &[Option<Value>],
         ty: Type,
         props: &[Option<Attr>],
-    ) -> Value {
+    ) -> Op {
         let operands = operands.iter().map(|value| value.expect("every operand was read"));
         let op = self.create_plain(InfoRef::new(&self.ctx, info.id()), loc, operands, &[ty], props);
         self.append_quietly(block, op);
-        self.result(op, 0)
+        op
     }
 
     #[inline(always)]

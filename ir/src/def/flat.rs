@@ -44,6 +44,7 @@ pub(crate) struct FlatSyntax {
     pub(crate) inferred: Vec<(usize, Source)>,
     /// The properties that the tokens do not spell.
     pub(crate) silent_props: Vec<usize>,
+    pub(crate) has_operands_in_order: bool,
 }
 
 pub(crate) enum Token {
@@ -164,7 +165,11 @@ impl Flat {
             .iter()
             .map(|(part, inference)| self.rule(*part, inference))
             .collect::<Option<_>>()?;
-        Some(FlatSyntax { tokens, inferred, silent_props })
+        let operands = tokens
+            .iter()
+            .filter_map(|(_, token)| if let Token::Operand(at) = *token { Some(at) } else { None });
+        let has_operands_in_order = operands.eq(0..self.operands);
+        Some(FlatSyntax { tokens, inferred, silent_props, has_operands_in_order })
     }
 }
 

@@ -6,6 +6,7 @@ use std::ops::{ControlFlow, Range};
 
 use wide::u8x16;
 
+use super::lines::bits;
 use crate::FanOut;
 use crate::body::prefetch;
 use crate::jobs::{self, Job};
@@ -126,7 +127,6 @@ fn for_each_brace(text: &[u8], start: usize, mut visit: impl FnMut(Brace) -> Con
 fn marks(block: &[u8; 64]) -> u64 {
     block.as_chunks::<16>().0.iter().rev().fold(0, |marks, &bytes| {
         let is = |byte| u8x16::new(bytes).cmp_eq(u8x16::splat(byte));
-        let found: wide::i8x16 = bytemuck::cast(is(b'{') | is(b'}') | is(b'"') | is(b'/') | is(b'\n'));
-        marks << 16 | found.move_mask() as u64
+        marks << 16 | u64::from(bits(is(b'{') | is(b'}') | is(b'"') | is(b'/') | is(b'\n')))
     })
 }

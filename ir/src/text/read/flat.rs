@@ -3,12 +3,12 @@
 use super::OpParser;
 use crate::def::OpInfo;
 use crate::def::flat::{Flat, POSITIONS, PROPS, Token};
-use crate::{Block, Loc, Type, Value};
+use crate::{Block, Loc, Op, Type};
 
 impl OpParser<'_> {
-    /// Reads the rest of a flat op with one result into `block`, and gives that result. Otherwise it takes nothing.
-    #[inline(always)]
-    pub(super) fn flat_op(&mut self, info: &OpInfo, loc: Loc, block: Block) -> Option<Value> {
+    /// Reads the rest of a flat op with one result into `block`. Otherwise it takes nothing.
+    #[inline(never)]
+    pub(super) fn flat_op(&mut self, info: &OpInfo, loc: Loc, block: Block) -> Option<Op> {
         let start = self.cursor;
         let result = self.try_flat_op(info, loc, block);
         if result.is_none() {
@@ -18,7 +18,7 @@ impl OpParser<'_> {
     }
 
     #[inline(always)]
-    fn try_flat_op(&mut self, info: &OpInfo, mut loc: Loc, block: Block) -> Option<Value> {
+    fn try_flat_op(&mut self, info: &OpInfo, mut loc: Loc, block: Block) -> Option<Op> {
         let layout = info.layout(self.parser.ctx)?;
         let flat @ Flat { syntax: Some(syntax), results: 1, .. } = layout.flat.as_ref()? else { return None };
         let (mut values, mut types, mut props) = ([None; POSITIONS], [Type::NONE; POSITIONS], [None; PROPS]);
@@ -38,8 +38,9 @@ impl OpParser<'_> {
             types[position % POSITIONS] = source.ty(self.ctx, &types, |slot| *props.get(slot)?)?;
         }
         let operands = values.get(..flat.operands)?;
-        let fits = |(value, ty): (&Option<Value>, _)| value.is_some_and(|value| self.body.ty(value) == ty);
-        operands.iter().zip(types).all(fits).then_some(())?;
+        for (value, ty) in operands.iter().zip(types) {
+            (self.body.ty((*value)?) == ty).then_some(())?;
+        }
         if self.peek() == b'l' {
             loc = self.trailing_loc().ok()?.unwrap_or(loc);
         }

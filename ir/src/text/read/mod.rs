@@ -7,6 +7,7 @@
 mod braces;
 mod flat;
 mod format;
+mod lines;
 mod names;
 mod ops;
 mod regions;
@@ -26,7 +27,7 @@ use crate::def::OpInfo;
 use crate::{Body, Context, Diagnostic, FanOut, Ident, Loc, Mapping, Op, OpSpec, Resources, WalkOrder};
 use braces::Braces;
 use names::{OuterNames, ValueNames};
-use ops::RecentNames;
+use ops::Recent;
 use regions::BlockNames;
 use skipping::{Skipped, Waiting};
 
@@ -172,7 +173,7 @@ impl Input<'_> {
             };
             let module = OpSpec::new(self.ctx.op_of(MODULE), self.ctx.file_loc(self.file, line, column));
             let mut parser =
-                self.parser(Box::new(Body::new(self.ctx, &module, 1)), None, true, 0, RecentNames::default());
+                self.parser(Box::new(Body::new(self.ctx, &module, 1)), None, true, 0, Recent::default());
             parser.top_level()?;
             Ok(parser.finish()?.0)
         };
@@ -187,7 +188,7 @@ impl Input<'_> {
         outer: Option<Arc<OuterNames<'s>>>,
         may_skip: bool,
         size: usize,
-        recent_names: RecentNames<'s>,
+        recent: Recent<'s>,
     ) -> OpParser<'s> {
         let (origin, options) = ((self.file, self.options.first_line), self.options);
         // A job starts in the middle, so it must not pay for the comments at the top.
@@ -210,7 +211,7 @@ impl Input<'_> {
             waiting: Vec::new(),
             holds_isolated_ops: false,
             admitted: None,
-            recent_names,
+            recent,
         }
     }
 }
@@ -232,7 +233,7 @@ pub struct OpParser<'s> {
     holds_isolated_ops: bool,
     /// The dialect of the last unregistered op.
     admitted: Option<&'s str>,
-    recent_names: RecentNames<'s>,
+    recent: Recent<'s>,
 }
 
 impl<'s> OpParser<'s> {
@@ -241,7 +242,7 @@ impl<'s> OpParser<'s> {
         &mut self.body
     }
 
-    fn finish(mut self) -> ParseResult<(Outline<'s>, RecentNames<'s>)> {
+    fn finish(mut self) -> ParseResult<(Outline<'s>, Recent<'s>)> {
         self.check_all_values_defined()?;
         if self.holds_isolated_ops {
             let root = self.body.root();
@@ -260,10 +261,7 @@ impl<'s> OpParser<'s> {
             }
         }
 
-        Ok((
-            Outline { body: self.body, waiting: self.waiting, names: self.values.into_outer() },
-            self.recent_names,
-        ))
+        Ok((Outline { body: self.body, waiting: self.waiting, names: self.values.into_outer() }, self.recent))
     }
 }
 

@@ -138,6 +138,13 @@ impl<'s> OpParser<'s> {
         Some(self.values.bound.get(&key)?.0)
     }
 
+    /// The value that is defined with the text in `start..end` as its name.
+    #[inline(always)]
+    pub(super) fn value_named(&mut self, start: usize, end: usize) -> Option<Value> {
+        let key = self.key(start, end);
+        Some(self.values.bound.get(&key)?.0)
+    }
+
     /// Parses any number of operands between commas.
     #[inline]
     pub fn operands(&mut self) -> ParseResult<OperandList> {

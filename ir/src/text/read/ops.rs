@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::lines::{KnownLines, at_most, bits};
 use super::names::Name;
 use super::{OpParser, Surroundings};
 use crate::body::prefetch;
@@ -10,12 +11,16 @@ use crate::limits::MAX_RESULTS;
 use crate::text::{ParseResult, Pos};
 use crate::{Attr, Block, Diagnostic, Loc, NamedAttr, Op, OpSpec, TypeList};
 
-/// The ops that have been met, each with the bytes of its name as it was written, by a hash of those.
-pub(super) struct RecentNames<'s>(Box<[Option<(u128, &'s OpInfo)>; 128]>);
+/// What a thread remembers from one body to the next.
+pub(super) struct Recent<'s> {
+    /// The ops that have been met, each with the bytes of its name as it was written, by a hash of those.
+    names: Box<[Option<(u128, &'s OpInfo)>; 128]>,
+    pub(super) lines: KnownLines<'s>,
+}
 
-impl Default for RecentNames<'_> {
+impl Default for Recent<'_> {
     fn default() -> Self {
-        Self(Box::new([None; 128]))
+        Self { names: Box::new([None; 128]), lines: KnownLines::default() }
     }
 }
 
@@ -87,12 +92,24 @@ impl<'s> OpParser<'s> {
         prefetch::text_after(self.text, start.0);
         let (first, more) = if self.at_operand() { self.result_names()? } else { (None, Vec::new()) };
         let (loc, generic) = (self.here(), self.peek() == b'"');
-        let info = if generic { self.quoted_name()? } else { self.bare_name()? };
-        if let (Some((name, 1)), [], false) = (first, &more[..], generic)
-            && let Some(result) = self.flat_op(info, loc, block)
-        {
-            return self.define(name, result, 1);
-        }
+        let info = match (first, &more[..]) {
+            _ if generic => self.quoted_name()?,
+            (Some((name, 1)), []) => {
+                let line = self.line();
+                if let Some(line) = &line
+                    && let Some(result) = self.repeated_line(line, loc, block)
+                {
+                    return self.define(name, result, 1);
+                }
+                let info = self.bare_name()?;
+                if let Some(op) = self.flat_op(info, loc, block) {
+                    self.learn_line(line.as_ref(), info, op, loc);
+                    return self.define(name, self.body.result(op, 0), 1);
+                }
+                info
+            }
+            _ => self.bare_name()?,
+        };
         if first.is_none()
             && !generic
             && info.traits().contains(Traits::FUNCTION)
@@ -194,17 +211,15 @@ impl<'s> OpParser<'s> {
 
 /// The custom form.
 impl<'s> OpParser<'s> {
-    #[inline(always)]
+    #[inline(never)]
     fn bare_name(&mut self) -> ParseResult<&'s OpInfo> {
         // A file repeats few names, and nearly all have a blank behind them.
         let start = self.cursor.offset;
         let Some(&bytes) = self.text[start..].first_chunk::<16>() else { return self.look_up_name() };
-        let (chunk, space) = (wide::u8x16::new(bytes), wide::u8x16::splat(b' '));
-        let blanks: wide::i8x16 = bytemuck::cast(chunk.min(space).cmp_eq(chunk));
-        let length = (blanks.move_mask() | 1 << 16).trailing_zeros() as usize;
+        let length = (bits(at_most(wide::u8x16::new(bytes), b' ')) | 1 << 16).trailing_zeros() as usize;
         let key = u128::from_le_bytes(bytes) & !u128::MAX.checked_shl(8 * length as u32).unwrap_or(0);
         let slot = ((key as u64 ^ (key >> 61) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 57) as usize;
-        if let Some((_, info)) = self.recent_names.0[slot].filter(|(known, info)| {
+        if let Some((_, info)) = self.recent.names[slot].filter(|(known, info)| {
             *known == key && length < 16 && (info.bytes.len() == length || self.is_short_name(info, length))
         }) {
             self.advance_to(start + length);
@@ -212,7 +227,7 @@ impl<'s> OpParser<'s> {
         }
         let info = self.look_up_name()?;
         if self.cursor.previous_end == start + length {
-            self.recent_names.0[slot] = Some((key, info));
+            self.recent.names[slot] = Some((key, info));
         }
         Ok(info)
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use thread_local::ThreadLocal;
 
 use super::names::OuterNames;
-use super::ops::RecentNames;
+use super::ops::Recent;
 use super::skipping::{Function, Unread, Waiting};
 use super::{Input, OpParser, Outline};
 use crate::body::SpareArenas;
@@ -26,7 +26,7 @@ const PROGRESS_STEP: usize = 64 << 10;
 #[repr(align(128))]
 struct Spare<'s> {
     arenas: SpareArenas,
-    recent_names: Option<RecentNames<'s>>,
+    recent: Option<Recent<'s>>,
     untold_bytes: usize,
 }
 
@@ -78,7 +78,7 @@ impl Input<'_> {
         waiting: &Waiting<'s>,
         outer: Option<Arc<OuterNames<'s>>>,
         may_skip: bool,
-        Spare { arenas, recent_names, untold_bytes }: &mut Spare<'s>,
+        Spare { arenas, recent, untold_bytes }: &mut Spare<'s>,
     ) -> ParseResult<Outline<'s>> {
         let mut body = match &waiting.unread {
             Unread::Function(it) => Body::with_bare_root(self.ctx, it.info.id(), it.final_loc, arenas),
@@ -91,7 +91,7 @@ impl Input<'_> {
         // A module's size is mostly that of the isolated ops in it.
         let size = if body.is(body.root(), MODULE) { 0 } else { waiting.size() };
         body.reserve(size);
-        let mut parser = self.parser(body, outer, may_skip, size, recent_names.take().unwrap_or_default());
+        let mut parser = self.parser(body, outer, may_skip, size, recent.take().unwrap_or_default());
         match &waiting.unread {
             Unread::Function(function) => {
                 parser.function(function)?;
@@ -108,7 +108,7 @@ impl Input<'_> {
             }
         }
         let (mut outline, names) = parser.finish()?;
-        *recent_names = Some(names);
+        *recent = Some(names);
         outline.body.settle(arenas);
         if let Some(progress) = self.options.progress.as_ref().filter(|_| *untold_bytes >= PROGRESS_STEP) {
             progress.parsed(std::mem::take(untold_bytes));
