@@ -68,3 +68,18 @@ fn a_large_body_loses_a_value_that_only_feeds_itself_and_shares_folded_constants
     let ir = Compiler::new().compile(&source, "any(canonicalize{max-iterations=1})").unwrap().ir;
     assert_eq!((ir.matches("arith.").count(), ir.matches("store %c100_i32,").count()), (1, 60), "{ir}");
 }
+
+#[test]
+fn two_canonicalizers_in_a_pipeline_each_keep_their_own_patterns() {
+    let text = "func.func @f(%x: i32, %y: i32) -> i32 {\n%d = arith.subi %x, %y : i32\n\
+                %e = arith.subi %d, %x : i32\nreturn %e : i32\n}";
+    let is_rewritten = |passes: &str| {
+        let pipeline =
+            format!("any({})", passes.replace("less", "canonicalize{disable-patterns=SubISubILHSRHSLHS}"));
+        Compiler::new().compile(text, &pipeline).unwrap().ir.contains("arith.constant 0")
+    };
+    assert_eq!(
+        ["less,less", "less,canonicalize", "canonicalize,less"].map(is_rewritten),
+        [false, true, true]
+    );
+}

@@ -16,7 +16,8 @@ type Materializer = Arc<dyn Fn(&Context, Attr, Type, Loc) -> Option<OpSpec> + Se
 #[derive(Clone, Default)]
 pub struct Dialect {
     pub(crate) name: Text,
-    pub(crate) ops: Vec<OpDef>,
+    #[allow(clippy::vec_box, reason = "the context keeps each in its box")]
+    pub(crate) ops: Vec<Box<OpDef>>,
     pub(crate) registered: Vec<OpName>,
     pub(crate) enums: Vec<EnumDef>,
     pub(crate) type_spelling: Option<Spelling>,
@@ -39,14 +40,14 @@ impl Dialect {
     /// Adds an op.
     #[must_use]
     pub fn op(mut self, def: OpDef) -> Self {
-        self.ops.push(def);
+        self.ops.push(Box::new(def));
         self
     }
 
     /// Adds several ops.
     #[must_use]
     pub fn ops(mut self, defs: impl IntoIterator<Item = OpDef>) -> Self {
-        self.ops.extend(defs);
+        self.ops.extend(defs.into_iter().map(Box::new));
         self
     }
 

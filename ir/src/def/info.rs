@@ -197,7 +197,7 @@ impl OpInfo {
         }
     }
 
-    pub(super) fn registered(mut def: OpDef) -> Self {
+    pub(super) fn registered(mut def: Box<OpDef>) -> Self {
         let operand_groups = Groups::new(&def.operands, def.traits, &mut def.props, "operandSegmentSizes");
         let result_groups = Groups::new(&def.results, def.traits, &mut def.props, "resultSegmentSizes");
         Self {
@@ -214,7 +214,7 @@ impl OpInfo {
             bytes: def.name.as_bytes().into(),
             operand_groups,
             result_groups,
-            def: Some(Box::new(def)),
+            def: Some(def),
             layout: OnceLock::new(),
         }
     }

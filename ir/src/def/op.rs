@@ -114,21 +114,21 @@ impl OpDef {
     /// Adds a successor.
     #[must_use]
     pub fn successor(mut self, name: impl Into<Text>) -> Self {
-        self.successors.push(Slot { name: name.into(), arity: Arity::One, constraint: () });
+        push(&mut self.successors, Slot { name: name.into(), arity: Arity::One, constraint: () });
         self
     }
 
     /// Adds any number of successors, behind all others.
     #[must_use]
     pub fn variadic_successor(mut self, name: impl Into<Text>) -> Self {
-        self.successors.push(Slot { name: name.into(), arity: Arity::Variadic, constraint: () });
+        push(&mut self.successors, Slot { name: name.into(), arity: Arity::Variadic, constraint: () });
         self
     }
 
     /// Adds a property.
     #[must_use]
     pub fn prop(mut self, prop: Prop) -> Self {
-        self.props.push(prop);
+        push(&mut self.props, prop);
         self
     }
 
@@ -180,7 +180,7 @@ impl OpDef {
     /// builders infer each from any other.
     #[must_use]
     pub fn same_types<N: Into<Text>>(mut self, names: impl IntoIterator<Item = N>) -> Self {
-        self.same_types.push(names.into_iter().map(Into::into).collect());
+        push(&mut self.same_types, names.into_iter().map(Into::into).collect());
         self
     }
 
@@ -192,7 +192,7 @@ impl OpDef {
         source: impl Into<Text>,
         derive: impl Fn(&Context, Type) -> Option<Type> + Send + Sync + 'static,
     ) -> Self {
-        self.derived_types.push((name.into(), source.into(), Arc::new(derive)));
+        push(&mut self.derived_types, (name.into(), source.into(), Arc::new(derive)));
         self
     }
 
@@ -272,11 +272,10 @@ impl OpDef {
     /// Adds a canonicalization pattern. Unless it names a root, its root is this op.
     #[must_use]
     pub fn pattern(mut self, pattern: Pattern) -> Self {
-        self.patterns.push(if pattern.root_name().is_some() {
-            pattern
-        } else {
-            pattern.root(self.name.clone())
-        });
+        push(
+            &mut self.patterns,
+            if pattern.root_name().is_some() { pattern } else { pattern.root(self.name.clone()) },
+        );
         self
     }
 
@@ -336,4 +335,12 @@ impl OpDef {
     pub(super) fn find_extension<T: Any>(&self) -> Option<&T> {
         self.extensions.get()
     }
+}
+
+/// Every run starts by defining hundreds of ops. Spare room in their short lists would be as many pages to fault in.
+fn push<T>(list: &mut Vec<T>, item: T) {
+    if list.len() == list.capacity() {
+        list.reserve_exact(list.len().max(1));
+    }
+    list.push(item);
 }

@@ -26,23 +26,18 @@ pub(super) struct Plan {
 impl PatternSet {
     /// A set of these patterns. Those of equal benefit are tried in this order.
     pub fn new(ctx: &Context, patterns: impl IntoIterator<Item = Pattern>) -> Self {
-        let (mut plans, mut other) = (Vec::<Plan>::new(), Plan::default());
+        let (mut plans, mut other) = (Vec::with_capacity(ctx.registered_ops().count()), Plan::default());
         let mut general = Vec::new();
-        let mut plan_of = |name: OpName, change: &mut dyn FnMut(&mut Plan)| {
-            plans.resize_with(plans.len().max(name.index() + 1), Plan::default);
-            change(&mut plans[name.index()]);
-        };
         for info in
             ctx.registered_ops().filter(|info| info.can_fold() && !info.traits().contains(Traits::CONSTANT))
         {
-            plan_of(info.id(), &mut |plan| plan.fold = Some(Rewrite::named(Tag::FOLD, info.name())));
+            plan_of(&mut plans, info.id()).fold = Some(Rewrite::named(Tag::FOLD, info.name()));
         }
         for pattern in patterns {
-            let entry = (pattern.clone(), Rewrite::named(Tag::APPLY_PATTERN, pattern.name()));
-            match pattern.root_name() {
-                Some(root) => plan_of(ctx.op_name(root), &mut |plan| plan.patterns.push(entry.clone())),
-                None => general.push(entry),
-            }
+            let root = pattern.root_name().map(|root| ctx.op_name(root));
+            let rewrite = Rewrite::named(Tag::APPLY_PATTERN, pattern.name());
+            let list = root.map_or(&mut general, |root| &mut plan_of(&mut plans, root).patterns);
+            list.push((pattern, rewrite));
         }
         for plan in plans.iter_mut().chain([&mut other]) {
             plan.patterns.extend_from_slice(&general);
@@ -60,4 +55,9 @@ impl PatternSet {
     pub(super) fn plan(&self, info: &OpInfo) -> &Plan {
         self.plans.get(info.id().index()).unwrap_or(&self.other)
     }
+}
+
+fn plan_of(plans: &mut Vec<Plan>, name: OpName) -> &mut Plan {
+    plans.resize_with(plans.len().max(name.index() + 1), Plan::default);
+    &mut plans[name.index()]
 }

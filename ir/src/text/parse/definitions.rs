@@ -1,6 +1,7 @@
 //! Aliases and `distinct` ids, and the memo of texts that were parsed before.
 
 use std::hash::BuildHasher;
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use foldhash::fast::RandomState;
@@ -16,8 +17,8 @@ use crate::{Attr, Context, Loc, Resources, Type};
 pub(crate) struct Definitions {
     hasher: RandomState,
     /// The meaning of an alias such as `#map`, or of the whole text of a type or attribute such as `!llvm.ptr`.
-    meanings: Interner<(Box<[u8]>, Meaning)>,
-    distinct: Interner<(u64, Attr)>,
+    meanings: LazyLock<Interner<(Box<[u8]>, Meaning)>>,
+    distinct: LazyLock<Interner<(u64, Attr)>>,
     pub(super) resources: Mutex<Resources>,
     sealed: AtomicBool,
     forward_location: AtomicBool,
@@ -51,8 +52,8 @@ impl Default for Definitions {
     fn default() -> Self {
         Self {
             hasher: RandomState::default(),
-            meanings: Interner::new(),
-            distinct: Interner::new(),
+            meanings: LazyLock::new(Interner::new),
+            distinct: LazyLock::new(Interner::new),
             resources: Mutex::default(),
             sealed: AtomicBool::new(false),
             forward_location: AtomicBool::new(false),
