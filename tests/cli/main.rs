@@ -165,7 +165,7 @@ fn a_panic_in_a_pass_is_an_error_and_leaves_the_old_output_and_a_whole_trace() {
 
 #[test]
 fn a_trace_covers_each_step_and_never_replaces_the_input() {
-    let folder = folder_with(&[("in.mlir", VALID)]);
+    let folder = folder_with(&[("in.mlir", VALID), ("t.json", &"a longer trace\n".repeat(10_000))]);
     let (code, summary) = status(&mut isopass_opt(
         folder.path(),
         &["in.mlir", "--profile-actions-to=t.json", "--profile-summary"],

@@ -57,7 +57,7 @@ pub(super) fn combine<A: Element, R: Element>(
 }
 
 /// Whether the constant is known, is a scalar or a splat, and passes the test.
-#[inline]
+#[inline(always)]
 pub(crate) fn all_are<A: Element>(
     body: &Body,
     constant: Option<Attr>,

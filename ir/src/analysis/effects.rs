@@ -55,14 +55,16 @@ impl Body {
     }
 
     /// Whether the op could be erased if its results were unused.
-    #[inline]
+    #[inline(always)]
     pub fn is_removable(&self, op: Op) -> bool {
-        !self.info(op).traits().intersects(Traits::TERMINATOR | Traits::SYMBOL)
-            && self.has_only_effects(op, Effects::READ | Effects::ALLOCATE)
+        let (info, allowed) = (self.info(op), Effects::READ | Effects::ALLOCATE);
+        !info.traits().intersects(Traits::TERMINATOR | Traits::SYMBOL)
+            && info.effects().is_some_and(|effects| allowed.contains(effects))
+            && (self.is_plain(op) || self.has_only_effects(op, allowed))
     }
 
     /// Whether the op can be erased.
-    #[inline]
+    #[inline(always)]
     pub fn is_dead(&self, op: Op) -> bool {
         !self.has_used_result(op) && self.is_removable(op)
     }

@@ -1,7 +1,7 @@
 //! Erasing ops and blocks, with all that they own. Nothing that stays may use any of it.
 
 use super::error::require;
-use super::storage::MARK;
+use super::storage::{MARK, OpData};
 use super::{Block, Body, Edit, EditError, InsertPoint, Op, Region, Value, WalkOrder};
 
 impl Body {
@@ -12,13 +12,19 @@ impl Body {
         require(op != self.root(), EditError::Root)?;
         let next = self.next_op(op);
         if self.is_plain(op) && self.watchers.is_none() && !self.has_used_result(op) {
-            self.unlink(op);
-            self.drop_references(op);
-            self.destroy(op);
+            self.erase_plain(op);
         } else {
             self.erase_together(&[op], &[])?;
         }
         Ok(next)
+    }
+
+    /// For an op that is [plain](Self::is_plain), unused and unwatched.
+    #[inline]
+    fn erase_plain(&mut self, op: Op) {
+        self.unlink(op);
+        self.drop_operands(op);
+        self.destroy(op);
     }
 
     /// Erases the op at a position, which must be in `block`. Gives the next position.
@@ -52,6 +58,25 @@ impl Body {
     /// Gives the uses of the op's results to `values`, and erases it.
     #[inline]
     pub fn replace(&mut self, op: Op, values: &[Value]) -> Result<(), EditError> {
+        if let [new] = *values
+            && let Some(old) = self.lone_result(op).filter(|&old| old != new && self.has_value(new))
+        {
+            self.replace_uses(old, new);
+            self.erase_plain(op);
+            return Ok(());
+        }
+        self.replace_any(op, values)
+    }
+
+    /// The only result of a plain op that nobody watches.
+    #[inline(always)]
+    fn lone_result(&self, op: Op) -> Option<Value> {
+        let data =
+            (self.has_op(op) && op != self.root() && self.watchers.is_none()).then(|| self.op_data(op))?;
+        data.first_result.filter(|_| data.extra == 0 && data.result_count() == 1)
+    }
+
+    fn replace_any(&mut self, op: Op, values: &[Value]) -> Result<(), EditError> {
         require(self.has_op(op) && values.iter().all(|&value| self.has_value(value)), EditError::Stale)?;
         require(op != self.root(), EditError::Root)?;
         require(self.results(op).len() == values.len(), EditError::CountMismatch)?;
@@ -157,18 +182,28 @@ impl Body {
         }
     }
 
-    #[inline]
-    fn drop_references(&mut self, op: Op) {
-        let (operands, successors) = (self.op_data(op).operands, self.successor_span(op));
+    #[inline(always)]
+    fn drop_operands(&mut self, op: Op) {
+        let operands = self.op_data(op).operands;
         operands.range().for_each(|position| self.unlink_operand(position));
         self.free_links(operands);
+    }
+
+    fn drop_references(&mut self, op: Op) {
+        self.drop_operands(op);
+        let successors = self.successor_span(op);
         successors.range().for_each(|position| self.unlink_successor(position));
         self.free_links(successors);
     }
 
-    #[inline]
+    #[inline(always)]
     fn destroy(&mut self, op: Op) {
-        self.results(op).for_each(|value| self.free_value(value));
+        match self.op_data(op) {
+            data @ &OpData { first_result: Some(only), .. } if data.result_count() == 1 => {
+                self.free_value(only)
+            }
+            _ => self.results(op).for_each(|value| self.free_value(value)),
+        }
         self.free_op(op);
         self.live_ops -= 1;
         self.changes.erased = self.changes.erased.wrapping_add(1);

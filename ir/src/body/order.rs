@@ -172,7 +172,7 @@ impl Body {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn unlink(&mut self, op: Op) {
         let data = &mut self.ops[op.index()];
         let Some(block) = data.block.take() else { return };

@@ -22,7 +22,7 @@ impl Body {
     /// A hint that all of this body is about to be read.
     #[doc(hidden)]
     pub fn prefetch(&self) {
-        if self.ops.len() <= CACHED_OPS {
+        if !self.outgrows_cache() {
             self.prefetch_outline();
             all_of(&self.values);
             all_of(&self.links);
@@ -33,13 +33,20 @@ impl Body {
     #[doc(hidden)]
     #[inline]
     pub fn prefetch_outline(&self) {
-        if self.ops.len() <= CACHED_OPS {
+        if !self.outgrows_cache() {
             all_of(&self.regions);
             all_of(&self.extras);
             all_of(&self.prop_pool);
             all_of(&self.blocks);
             all_of(&self.ops);
         }
+    }
+
+    /// Whether the body is too large for [`Self::prefetch`].
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn outgrows_cache(&self) -> bool {
+        self.ops.len() > CACHED_OPS
     }
 
     /// A hint that `later` will be read after a while, and the operands and results of `sooner` before that.
@@ -56,7 +63,7 @@ impl Body {
     /// Ops mostly lie in the order of a walk.
     #[inline(always)]
     pub(super) fn prefetch_after(&self, op: Op) {
-        if self.ops.len() > CACHED_OPS {
+        if self.outgrows_cache() {
             lines(self.ops.as_ptr().wrapping_add(op.index() + OPS_AHEAD), LINES_FOR_EACH_STEP);
             let data = &self.ops[op.index()];
             lines(self.links.as_ptr().wrapping_add(data.operands.start as usize + 2 * OPS_AHEAD), 2);

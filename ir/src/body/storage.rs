@@ -199,12 +199,12 @@ impl Body {
         }
     }
 
+    #[inline(always)]
     pub(super) fn free_op(&mut self, op: Op) {
         let data = &mut self.ops[op.index()];
         data.tag = u32::from(if self.reuses_slots { op.generation() + 1 } else { RETIRED });
         if let Some(index) = std::mem::take(&mut data.extra).checked_sub(1) {
-            self.extras[index as usize] = Extra { nested: self.free.extras, ..Extra::default() };
-            self.free.extras = index + 1;
+            free_extra(&mut self.extras[index as usize], std::mem::replace(&mut self.free.extras, index + 1));
         }
         if data.tag < u32::from(RETIRED) {
             data.order = std::mem::replace(&mut self.free.ops, op.index() as u32 + 1);
@@ -226,6 +226,7 @@ impl Body {
         Value::new(self.values.len() - 1, 0)
     }
 
+    #[inline(always)]
     pub(super) fn free_value(&mut self, value: Value) {
         let data = &mut self.values[value.index()];
         data.tag = u32::from(if self.reuses_slots { value.generation() + 1 } else { RETIRED });
@@ -346,6 +347,11 @@ impl Body {
         one(&mut self.extras, &mut spare.extras, exact);
         one(&mut self.prop_pool, &mut spare.prop_pool, exact);
     }
+}
+
+#[inline(never)]
+fn free_extra(extra: &mut Extra, next_free: u32) {
+    *extra = Extra { nested: next_free, ..Extra::default() };
 }
 
 const LARGEST_COPIED_ARENA: usize = 1 << 14;

@@ -122,7 +122,8 @@ impl Body {
     #[inline(always)]
     #[track_caller]
     pub fn has_used_result(&self, op: Op) -> bool {
-        self.results(op).any(|value| self.values[value.index()].first_use != 0)
+        let (data, is_used) = (self.op_data(op), |value: Value| self.values[value.index()].first_use != 0);
+        data.first_result.is_some_and(is_used) || (data.result_count() > 1 && self.results(op).any(is_used))
     }
 
     /// Whether exactly one operand names the value.

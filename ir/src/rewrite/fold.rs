@@ -89,6 +89,13 @@ const FOLDING_TRAITS: Traits = Traits::COMMUTATIVE
     .union(Traits::CAST)
     .union(Traits::CONSTANT);
 
+/// Most ops with such a trait are only commutative, and have no constant in front.
+#[inline(always)]
+fn may_fold_by_traits(traits: Traits, constants: &[Option<Attr>]) -> bool {
+    traits.intersects(FOLDING_TRAITS - Traits::COMMUTATIVE)
+        || (traits.contains(Traits::COMMUTATIVE) && !matches!(constants, [None, _]))
+}
+
 impl OpInfo {
     /// Whether [`Body::fold`] can ever find something for such an op.
     #[inline]
@@ -100,7 +107,7 @@ impl OpInfo {
 
 impl Body {
     /// Asks the op's fold hook, and then its traits. `constants` has what is known of each operand.
-    #[inline]
+    #[inline(always)]
     pub fn fold(&self, op: Op, constants: &[Option<Attr>]) -> Fold {
         let info = self.info(op);
         let Some(def) = &info.def else { return Fold::Unchanged };
@@ -114,13 +121,14 @@ impl Body {
             {
                 Fold::Unchanged
             }
-            Fold::Unchanged if info.traits().intersects(FOLDING_TRAITS) => {
+            Fold::Unchanged if may_fold_by_traits(info.traits(), constants) => {
                 self.fold_by_traits(op, info, constants)
             }
             _ => found,
         }
     }
 
+    #[inline(never)]
     fn fold_by_traits(&self, op: Op, info: &OpInfo, constants: &[Option<Attr>]) -> Fold {
         let (traits, operands) = (info.traits(), self.operands(op));
         if traits.contains(Traits::CONSTANT) {

@@ -113,3 +113,20 @@ fn detached_ops_that_use_each_other_move_together() {
     assert_eq!((source.op_count(), target.op_count()), (0, 2));
     assert_eq!(Some(target.operand(mapping.op(second).unwrap(), 0)), mapping.value(value));
 }
+
+#[test]
+fn a_module_sees_each_later_edit_of_a_nested_body() {
+    let mut body = parse("module @a {\n module @b {\n }\n}\nmodule @c {\n}");
+    let (ctx, outer) = (body.ctx().clone(), body.nested_ops(body.root())[0]);
+    let (before, ops) = (body.changes(), body.op_count());
+    let middle = body.nested_mut(outer).unwrap();
+    let inner = middle.nested_ops(middle.root())[0];
+    make(middle.nested_mut(inner).unwrap(), "new", &[]);
+    assert_eq!((body.op_count(), body.changes().since(before).added), (ops + 1, 1));
+
+    body.set_attr(outer, "sym_name", Some(ctx.string_attr("renamed")));
+    body.set_visibility(outer, isopass_ir::Visibility::Private);
+    assert_eq!(body.symbol_name(outer), Some(ctx.ident("renamed")));
+    assert_eq!(body.visibility(outer), isopass_ir::Visibility::Private);
+    assert_eq!(body.changes().since(before).edits, 2);
+}

@@ -1,6 +1,6 @@
 //! The ops that the greedy driver has yet to look at.
 
-use isopass_ir::{Body, Edit, Op, Value};
+use isopass_ir::{Block, Body, Edit, Op, Value};
 
 /// Up to this many ops, they are visited in MLIR's order, which gives its very bytes where patterns do not commute.
 const MOST_OPS_IN_MLIR_ORDER: usize = 128;
@@ -18,6 +18,8 @@ pub(super) struct Worklist {
     /// By [`Op::index`]: the op that waits in each of the two. A slot may have been reused since.
     waiting: Vec<[Option<Op>; 2]>,
     edits: Vec<Edit>,
+    /// During one [`Self::catch_up`], a block whose enclosing ops all wait already.
+    enclosed: Option<Block>,
     /// Whether the body has ops that are not under the root.
     bounded: bool,
     in_mlir_order: bool,
@@ -28,7 +30,16 @@ impl Worklist {
         let bounded = root != body.root();
         let size = if bounded { 0 } else { body.op_slots() };
         let (stack, waiting) = (Vec::with_capacity(size), vec![[None; 2]; size]);
-        Self { root, stack, enclosing: Vec::new(), waiting, edits: Vec::new(), bounded, in_mlir_order: true }
+        Self {
+            root,
+            stack,
+            enclosing: Vec::new(),
+            waiting,
+            edits: Vec::new(),
+            enclosed: None,
+            bounded,
+            in_mlir_order: true,
+        }
     }
 
     /// Starts a sweep over this many ops.
@@ -61,7 +72,9 @@ impl Worklist {
 
     #[inline(always)]
     pub(super) fn pop(&mut self, body: &Body) -> Option<Op> {
-        if let Some(coming) = self.stack.last_chunk::<LOOKAHEAD>().filter(|_| !self.in_mlir_order) {
+        if body.outgrows_cache()
+            && let Some(coming) = self.stack.last_chunk::<LOOKAHEAD>()
+        {
             body.prefetch_ops(coming[LOOKAHEAD / 2], coming[0]);
         }
         loop {
@@ -80,6 +93,7 @@ impl Worklist {
     pub(super) fn catch_up(&mut self, body: &mut Body) {
         let mut edits = std::mem::take(&mut self.edits);
         body.drain_journal(&mut edits);
+        self.enclosed = None;
         for &edit in &edits {
             match edit {
                 Edit::Inserted(op) | Edit::Modified(op) if body.has_op(op) => self.revisit(body, op),
@@ -105,6 +119,10 @@ impl Worklist {
                 .skip(1)
                 .take_while(|&ancestor| ancestor != root)
                 .for_each(|ancestor| self.push(ancestor));
+        }
+        let block = body.block_of(op);
+        if std::mem::replace(&mut self.enclosed, block) == block {
+            return;
         }
         let start = self.enclosing.len();
         let mut next = body.parent_op(op);
