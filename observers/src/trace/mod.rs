@@ -4,6 +4,7 @@
 //! writer thread (`writer`), which pairs beginnings with ends and makes the JSON (`events`). So memory is bounded,
 //! a slow disk makes the workers wait, and the writer knows the open spans of a worker that hangs.
 
+mod cpu_clock;
 mod events;
 mod file;
 mod import;

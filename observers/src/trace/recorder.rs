@@ -10,13 +10,11 @@ use isopass_runtime::{Arg, Event, Frame, Interest, Observer, Outcome, Tag};
 use parking_lot::Mutex;
 use thread_local::ThreadLocal;
 
+use super::cpu_clock::CpuClock;
 use super::json::Json;
 use super::record::{Chunk, Record};
 use super::writer::Delivery;
 use super::{Detail, system};
-
-/// A gap between two tasks that is too short for the thread to have slept in it.
-const BUSY_GAP_NANOS: u64 = 3000;
 
 pub(super) struct Recorder {
     pub(super) detail: Detail,
@@ -44,8 +42,7 @@ pub(super) struct Thread {
     /// Those of the recorder's that this thread has used.
     rewrite_numbers: HashMap<u64, u32>,
     totals: Vec<u8>,
-    /// When the last task ended, and the thread's CPU time then.
-    last_cpu: Option<(u64, u64)>,
+    cpu: CpuClock,
 }
 
 struct Measure {
@@ -161,7 +158,7 @@ impl Recorder {
                 measured: Vec::new(),
                 rewrite_numbers: HashMap::new(),
                 totals: Vec::new(),
-                last_cpu: None,
+                cpu: CpuClock::default(),
             }))
         })
     }
@@ -179,9 +176,11 @@ impl Recorder {
         if let Some(parent) = frame.parent().and_then(Frame::fan_out_id).filter(|_| frame.is_task()) {
             thread.chunk.records.push(Record::Task { parent });
         }
-        let cpu = frame.is_task().then(|| thread.cpu_at(time)).flatten();
+        let cpu = frame.is_task().then(|| thread.cpu.at_start(time)).flatten();
         let ops = event.body().map(|body| count_ops(body, frame.action().op()));
-        self.note_whole_ir(thread, event, ops, time);
+        if let Some(count) = ops.filter(|_| frame.parent().is_none()) {
+            self.note_whole_ir(thread, count, time);
+        }
         thread.measured.push(Measure { ops, cpu });
     }
 
@@ -202,31 +201,24 @@ impl Recorder {
             {
                 self.live_ops.0.fetch_add(after.wrapping_sub(before), Ordering::Relaxed);
             }
-            self.note_whole_ir(thread, event, Some(after), self.now());
+            if frame.parent().is_none() {
+                self.note_whole_ir(thread, after, self.now());
+            }
         }
         if let Some((before, after)) =
-            measure.cpu.and_then(|before| Some((before, system::thread_cpu_nanos()?)))
+            measure.cpu.and_then(|before| Some((before, thread.cpu.at_end(self.now())?)))
         {
             thread.chunk.records.push(Record::Cpu { nanos: after.saturating_sub(before) });
-            thread.last_cpu = Some((self.now(), after));
         }
     }
 
-    fn note_whole_ir(&self, thread: &mut Thread, event: &Event<'_>, ops: Option<u64>, time: u64) {
-        if let Some(count) = ops.filter(|_| event.frame().parent().is_none()) {
-            self.live_ops.0.store(count, Ordering::Relaxed);
-            thread.chunk.records.push(Record::LiveOps { time, count });
-        }
+    fn note_whole_ir(&self, thread: &mut Thread, count: u64, time: u64) {
+        self.live_ops.0.store(count, Ordering::Relaxed);
+        thread.chunk.records.push(Record::LiveOps { time, count });
     }
 }
 
 impl Thread {
-    /// Asking takes a system call, so a task that directly follows another goes on from that one's reading.
-    fn cpu_at(&self, time: u64) -> Option<u64> {
-        let recent = self.last_cpu.filter(|&(then, _)| time.saturating_sub(then) < BUSY_GAP_NANOS);
-        recent.map(|(then, cpu)| cpu + time.saturating_sub(then)).or_else(system::thread_cpu_nanos)
-    }
-
     /// Formats them at once: as records they would be twice the bytes, to be fetched by another core.
     fn add_totals(&mut self, outcome: &Outcome<'_>, numbers: &Mutex<HashMap<u64, u32>>) {
         let mut totals = std::mem::take(&mut self.totals);

@@ -18,6 +18,11 @@ pub(super) fn thread_cpu_nanos() -> Option<u64> {
 
 /// The process's resident memory, on Linux.
 pub(super) fn resident_kilobytes() -> Option<u64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    status.split_once("VmRSS:")?.1.split_whitespace().next()?.parse().ok()
+    #[cfg(target_os = "linux")]
+    {
+        let pages: u64 = std::fs::read_to_string("/proc/self/statm").ok()?.split(' ').nth(1)?.parse().ok()?;
+        Some(pages * rustix::param::page_size() as u64 / 1024)
+    }
+    #[cfg(not(target_os = "linux"))]
+    None
 }
