@@ -1,6 +1,7 @@
 //! Reading an op, and its place in the tree.
 
 use super::{Block, Body, Op, Operands, Region, Results, Successors, Value};
+use crate::def::flat::{POSITIONS, Signature};
 use crate::def::{OpInfo, OpKey, Traits};
 use crate::{Diagnostic, Loc, Type};
 
@@ -135,25 +136,25 @@ impl Body {
 }
 
 impl Body {
-    /// The verifier's shortcut: whether the op is [uniform](crate::def::flat::Flat::uniform), and `is_visible`
-    /// accepts the block and the [rank](Self::rank) of each operand's definition.
+    /// For the verifier's shortcut: a plain op with few operands and one result, if `is_visible` accepts the block
+    /// and the [rank](Self::rank) of each operand's definition.
     #[inline(always)]
-    pub(crate) fn is_uniform(&self, op: Op, is_visible: impl Fn(Block, u64) -> bool) -> bool {
+    pub(crate) fn signature(&self, op: Op, is_visible: impl Fn(Block, u64) -> bool) -> Option<Signature<'_>> {
         let data = &self.ops[op.index()];
-        let flat = data.info.get().layout(&self.ctx).and_then(|layout| layout.flat.as_ref());
-        let Some((flat, result)) = flat.filter(|flat| flat.uniform != 0).zip(data.first_result) else {
-            return false;
-        };
+        let operands = data.operands.len as usize;
+        let result = data
+            .first_result
+            .filter(|_| (data.extra == 0) & (data.result_count() == 1) & (operands < POSITIONS))?;
         let ty = self.values[result.index()].ty;
-        let fits = (data.extra == 0)
-            & (data.result_count() == 1)
-            & (data.operands.len as usize == flat.operands)
-            & (data.props == flat.usual_prop.map_or(0, |attr| attr.0.to_bits()))
-            & flat.uniform.checked_shr(ty.0.index()).is_some_and(|bits| bits & 1 != 0);
-        fits && self.links[data.operands.range()].iter().map(|link| Value(link.target)).all(|value| {
-            self.values[value.index()].ty == ty
-                && self.rank_of_definition(value).is_some_and(|(block, rank)| is_visible(block, rank))
-        })
+        let (mut types, mut has_one_type) = ([ty; POSITIONS], true);
+        for (to, link) in types.iter_mut().zip(&self.links[data.operands.range()]) {
+            let (block, rank) = self.rank_of_definition(Value(link.target))?;
+            is_visible(block, rank).then_some(())?;
+            *to = self.values[Value(link.target).index()].ty;
+            has_one_type &= *to == ty;
+        }
+        let prop = crate::context::Handle::from_bits(data.props).map(crate::Attr);
+        Some(Signature { info: data.info.get(), operands, types, has_one_type, prop })
     }
 }
 

@@ -118,11 +118,10 @@ impl Body {
     /// Like [`Self::attr`], with no search among the properties.
     #[inline]
     pub(crate) fn known_attr(&self, op: Op, known: Known) -> Option<Attr> {
-        let (body, op) = self.resolve(op);
-        match body.info(op).known_slots[known as usize] {
-            Some(slot) => body.prop(op, slot.into()),
-            None if body.is_plain(op) => None,
-            None => self.ctx.find_entry(body.discardable_attrs(op), known.name()),
+        match self.info(op).known_slots[known as usize] {
+            Some(slot) => self.prop(op, slot.into()),
+            None if self.is_plain(op) => None,
+            None => self.ctx.find_entry(self.discardable_attrs(op), known.name()),
         }
     }
 

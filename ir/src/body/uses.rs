@@ -46,14 +46,20 @@ impl Body {
     #[inline(always)]
     #[track_caller]
     pub fn defined_by(&self, value: Value, key: OpKey) -> Option<Op> {
-        self.defining_op(value).filter(|&op| self.is(op, key))
+        self.defining_op(value).filter(|op| self.ops[op.index()].info.get().is(key))
     }
 
     /// The attribute that a constant op gives the value.
     #[inline(always)]
     #[track_caller]
     pub fn constant(&self, value: Value) -> Option<Attr> {
-        self.prop(self.defining_op(value).filter(|&op| self.has_traits(op, Traits::CONSTANT))?, 0)
+        let op = self.defining_op(value)?;
+        let data = &self.ops[op.index()];
+        data.info
+            .get()
+            .traits()
+            .contains(Traits::CONSTANT)
+            .then(|| data.inline_prop().or_else(|| self.prop(op, 0)))?
     }
 
     /// The block in which the value is defined.

@@ -6,7 +6,7 @@
 use super::format::{Anchor, Element, Format, Group, Step, Typed};
 use super::layout::{Inference, Layout, Part};
 use super::op::Derivation;
-use super::{Arity, OpDef};
+use super::{Arity, OpDef, OpInfo};
 use crate::{Attr, Context, Type};
 
 /// The most operands and results together. A *position* counts the operands, and then the results.
@@ -23,11 +23,24 @@ pub(crate) struct Flat {
     /// Each type rule: a position, and where its type must come from.
     pub(crate) rules: Vec<(usize, Source)>,
     pub(crate) syntax: Option<FlatSyntax>,
+    /// Whether it has one result, at most one property, and nothing to check beside those but its `verify` hook.
+    pub(crate) is_simple: bool,
     /// A bit for each of the constant types that leaves nothing more to check if all operands and the one result
     /// have it, and the op has [`Self::usual_prop`].
     pub(crate) uniform: u32,
     /// The only property's default, or `None` if there is no property or it may be absent.
     pub(crate) usual_prop: Option<Attr>,
+}
+
+/// An op with one result, as the verifier's shortcut sees it.
+pub(crate) struct Signature<'a> {
+    pub(crate) info: &'a OpInfo,
+    pub(crate) operands: usize,
+    /// By position. The result's type fills the rest.
+    pub(crate) types: [Type; POSITIONS],
+    pub(crate) has_one_type: bool,
+    /// It means something only if the op has at most one property.
+    pub(crate) prop: Option<Attr>,
 }
 
 pub(crate) enum Source {
@@ -76,6 +89,7 @@ impl Flat {
             accepted: [0; POSITIONS],
             rules: Vec::new(),
             syntax: None,
+            is_simple: false,
             uniform: 0,
             usual_prop: None,
         };
@@ -108,7 +122,8 @@ impl Flat {
             _ => false,
         };
         let only_equalities = self.rules.iter().all(|(_, source)| matches!(source, Source::Position(_)));
-        if self.results == 1 && has_usual_prop && only_equalities && !crate::verify::has_own_checks(def) {
+        self.is_simple = self.results == 1 && def.props.len() <= 1 && !crate::verify::has_wider_checks(def);
+        if self.is_simple && has_usual_prop && only_equalities && def.verify.is_none() {
             self.uniform = self.accepted[..=self.operands].iter().fold(u32::MAX, |all, bits| all & bits);
         }
     }

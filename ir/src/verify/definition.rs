@@ -3,57 +3,25 @@
 use std::fmt::Display;
 
 use super::{control_flow, traits};
-use crate::def::flat::{Flat, POSITIONS};
 use crate::def::layout::{Layout, Part, TypeCheck};
 use crate::def::{Arity, Groups, OpDef, OpInfo, RegionShape, Slot, TypeConstraint, Verdict};
-use crate::{Body, Diagnostic, Op, Type, Value};
+use crate::{Attr, Body, Diagnostic, Op, Type, Value};
 
 /// All that is checked before the ops in the op's regions.
 #[inline(always)]
 pub(super) fn check(body: &Body, op: Op, info: &OpInfo, def: &OpDef, layout: &Layout) -> Verdict {
-    if !matches!(&layout.flat, Some(flat) if fits_with_scalars(body, op, def, layout, flat)) {
-        check_parts(body, op, info, def, layout)?;
-        traits::check_shapes(body, op)?;
-    }
+    check_parts(body, op, info, def, layout)?;
+    traits::check_shapes(body, op)?;
     traits::check_structure(body, op, def, layout)?;
     def.verify.as_ref().map_or(Ok(()), |check| check(body, op))?;
     if def.branch.is_some() { control_flow::check_branch(body, op) } else { Ok(()) }
 }
 
-/// Whether a flat op has only the commonest scalar types, and fits its definition.
 #[inline(always)]
-fn fits_with_scalars(body: &Body, op: Op, def: &OpDef, layout: &Layout, flat: &Flat) -> bool {
-    let (operands, results) = (body.operands(op), body.results(op));
-    if !body.is_plain(op) || operands.len() != flat.operands || results.len() != flat.results {
-        return false;
-    }
-    let (mut types, mut position, mut accepted) = ([Type::NONE; POSITIONS], 0, true);
-    let mut note = |value| {
-        let ty = body.ty(value);
-        accepted &=
-            flat.accepted[position % POSITIONS].checked_shr(ty.0.index()).is_some_and(|bits| bits & 1 != 0);
-        (types[position % POSITIONS], position) = (ty, position + 1);
-    };
-    operands.for_each(&mut note);
-    results.for_each(note);
-    for (position, source) in &flat.rules {
-        accepted &=
-            source.ty(body.ctx(), &types, |slot| body.prop(op, slot)) == Some(types[position % POSITIONS]);
-    }
-    for slot in 0..def.props.len() {
-        accepted &= has_fitting_prop(body, op, def, layout, slot);
-    }
-    accepted
-}
-
-#[inline(always)]
-fn has_fitting_prop(body: &Body, op: Op, def: &OpDef, layout: &Layout, slot: usize) -> bool {
-    match body.prop(op, slot) {
-        None => def.props[slot].optional,
-        Some(value) => {
-            Some(value) == layout.props[slot].default || def.props[slot].constraint.accepts(body.ctx(), value)
-        }
-    }
+pub(super) fn fits_prop(body: &Body, def: &OpDef, layout: &Layout, slot: usize, prop: Option<Attr>) -> bool {
+    prop.map_or(def.props[slot].optional, |value| {
+        prop == layout.props[slot].default || def.props[slot].constraint.accepts(body.ctx(), value)
+    })
 }
 
 #[inline(never)]
@@ -73,7 +41,9 @@ fn check_parts(body: &Body, op: Op, info: &OpInfo, def: &OpDef, layout: &Layout)
     );
     sides.0.check_count(body, op, operands.len())?;
     sides.1.check_count(body, op, results.len())?;
-    if let Some(slot) = (0..def.props.len()).find(|&slot| !has_fitting_prop(body, op, def, layout, slot)) {
+    if let Some(slot) =
+        (0..def.props.len()).find(|&slot| !fits_prop(body, def, layout, slot, body.prop(op, slot)))
+    {
         let prop = &def.props[slot];
         return Err(fail(
             body,

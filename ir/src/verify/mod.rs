@@ -5,6 +5,7 @@
 
 mod control_flow;
 mod definition;
+mod flat;
 mod memo;
 mod symbols;
 mod traits;
@@ -51,10 +52,12 @@ impl Body {
     }
 }
 
-/// Whether more is checked of such an op than its types and properties.
-pub(crate) fn has_own_checks(def: &OpDef) -> bool {
-    let hooks = [def.verify.is_some(), def.verify_regions.is_some(), def.verify_symbol_uses.is_some()];
-    hooks.contains(&true) || def.branch.is_some() || traits::has_structure(def)
+/// Whether more is checked of such an op than its types, its properties and its `verify` hook.
+pub(crate) fn has_wider_checks(def: &OpDef) -> bool {
+    def.verify_regions.is_some()
+        || def.verify_symbol_uses.is_some()
+        || def.branch.is_some()
+        || traits::has_structure(def)
 }
 
 /// The errors are in the verifier.
@@ -195,7 +198,8 @@ impl<'a> Verifier<'a> {
         let body = self.body;
         for op in body.ops(block) {
             self.visible[block.index()] = body.rank(op);
-            if body.is_uniform(op, |block, rank| rank < self.visible[block.index()]) {
+            let signature = body.signature(op, |block, rank| rank < self.visible[block.index()]);
+            if signature.is_some_and(|signature| flat::is_plainly_valid(body, op, &signature)) {
                 continue;
             }
             if !body.operands(op).all(|value| self.plainly_visible(value)) {

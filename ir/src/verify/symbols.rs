@@ -20,15 +20,15 @@ pub(super) fn check_symbol(body: &Body, op: Op) -> Verdict {
         let optional = body.has_traits(op, Traits::OPTIONAL_SYMBOL);
         return if optional { Ok(()) } else { Err(body.op_error(op, "needs a string as its 'sym_name'")) };
     }
+    if body.visibility(op) != Visibility::Public {
+        return Ok(());
+    }
     let visibility =
         body.known_attr(op, Known::Visibility).map(|attr| ctx.as_string(attr).map(|text| ctx.bytes(text)));
-    if !matches!(visibility, None | Some(Some(b"public" | b"private" | b"nested"))) {
+    if !matches!(visibility, None | Some(Some(b"public"))) {
         return Err(body.op_error(op, r#"needs "public", "private" or "nested" as its visibility"#));
     }
-    if body.is_declaration(op)
-        && body.visibility(op) == Visibility::Public
-        && !body.has_traits(op, Traits::PUBLIC_DECLARATION)
-    {
+    if body.is_declaration(op) && !body.has_traits(op, Traits::PUBLIC_DECLARATION) {
         return Err(body.op_error(op, "is a declaration, so it cannot be public"));
     }
     Ok(())

@@ -72,10 +72,13 @@ fn check_blocks_and_place(body: &Body, op: Op, layout: &Layout) -> Verdict {
     if traits.contains(Traits::FUNCTION) { symbols::check_function(body, op) } else { Ok(()) }
 }
 
+#[inline(always)]
 pub(super) fn check_shapes(body: &Body, op: Op) -> Verdict {
-    if !body.info(op).traits().intersects(Traits::ELEMENTWISE | Traits::SAME_SHAPE) {
-        return Ok(());
-    }
+    let has_rule = body.info(op).traits().intersects(Traits::ELEMENTWISE | Traits::SAME_SHAPE);
+    if has_rule { check_ruled_shapes(body, op) } else { Ok(()) }
+}
+
+fn check_ruled_shapes(body: &Body, op: Op) -> Verdict {
     let ctx = body.ctx();
     let shaped = |ty: &Type| ctx.element_type(*ty).is_some();
     let all = || body.operand_types(op).chain(body.result_types(op));

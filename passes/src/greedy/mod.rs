@@ -207,12 +207,13 @@ impl<'a> Driver<'a> {
     }
 
     /// Fills the worklist and shares the constants.
+    #[inline(never)]
     fn seed(&mut self, task: &mut Task<'_>, body: &mut Body) -> Shape {
         let (root, order) = (self.root, if self.config.top_down { WalkOrder::Pre } else { WalkOrder::Post });
         let mut ops = Vec::with_capacity(if root == body.root() { body.op_slots() } else { 0 });
         let mut shape = Shape::default();
         for op in body.walk(root, order) {
-            for &region in body.regions(op) {
+            for &region in if body.is_plain(op) { &[] } else { body.regions(op) } {
                 shape.has_branches |= body.blocks(region).nth(1).is_some();
                 shape.has_graphs |= body.is_graph_region(region);
             }
@@ -250,6 +251,7 @@ impl<'a> Driver<'a> {
         body.has_used_result(constant) && self.patterns.plan(body.info(constant)).patterns.is_empty()
     }
 
+    #[inline(never)]
     fn drain(&mut self, task: &mut Task<'_>, body: &mut Body) -> Result<(), Failure> {
         let mut rewrites_left = self.config.max_rewrites.unwrap_or(u64::MAX);
         let shares_at_once = self.config.share_constants && !self.worklist.in_mlir_order();
@@ -257,6 +259,8 @@ impl<'a> Driver<'a> {
             && self.hits_left > 0
             && let Some(op) = self.worklist.pop(body)
         {
+            let info = body.info(op);
+            let (plan, is_constant) = (self.patterns.plan(info), info.traits().contains(Traits::CONSTANT));
             if body.is_dead(op)
                 && task.rewrite(&ERASE_DEAD, body, op, |body| body.erase(op).is_ok()) == Some(true)
             {
@@ -264,14 +268,13 @@ impl<'a> Driver<'a> {
                 continue;
             }
             // In a large body, sharing a new constant at once saves the sweep that would find what that makes equal.
-            if shares_at_once && body.has_traits(op, Traits::CONSTANT) {
+            if shares_at_once && is_constant {
                 let stays = self.constants.take_in_late(task, body, op, self.root);
                 self.worklist.catch_up(body);
                 if !stays {
                     continue;
                 }
             }
-            let plan = self.patterns.plan(body.info(op));
             if let Some(rewrite) = plan.fold.as_ref().filter(|_| self.config.fold)
                 && let Some(gone) =
                     task.rewrite(rewrite, body, op, |body| constants::fold(body, op)).flatten()
