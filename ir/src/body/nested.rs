@@ -261,6 +261,8 @@ impl Body {
 
     /// Makes an op that will stand for a nested body.
     pub(crate) fn create_stub(&mut self, name: OpName) -> Op {
+        // These come by the thousand and on one thread, so their arenas double, which copies them far less often.
+        self.ops.reserve(1);
         let op = self.create_unchecked(&OpSpec::new(name, Loc::UNKNOWN));
         self.op_data_mut(op).props = 0;
         op
@@ -276,6 +278,7 @@ impl Body {
             self.nested.slots.len() as u32 - 1
         });
         self.nested.slots_mut()[slot as usize] = Some(body);
+        self.extras.reserve(1);
         self.extra_mut(op).nested = slot + 1;
     }
 
