@@ -55,8 +55,11 @@ const PIECES: [&str; 20] = [
 #[test]
 fn a_line_means_the_same_after_many_like_it() {
     let (ctx, mut random) = (isopass::context(), fastrand::Rng::with_seed(1));
-    let lines =
-        |count| (0..count).map(|n| format!("  %{n} = {}\n", SHAPES[n % SHAPES.len()])).collect::<String>();
+    let lines = |count| {
+        (0..count)
+            .map(|n| format!("  %{}{n} = {}\n", ["", "x_"][n % 2], SHAPES[n % SHAPES.len()]))
+            .collect::<String>()
+    };
     let many = format!("func.func @many{SIGNATURE} {{\n{}return\n}}\n", lines(280));
     let blank = "\n".repeat(many.lines().count());
     let mut accepted = 0;
@@ -71,6 +74,7 @@ fn a_line_means_the_same_after_many_like_it() {
         let few = format!("func.func @few{SIGNATURE} {{\n{few}return\n}}\n// {:64}", "");
         let alone = last_op(&ctx, &format!("{blank}{few}"));
         assert_eq!(last_op(&ctx, &format!("{many}{few}")), alone, "{few}");
+        assert_eq!(last_op(&ctx, &format!("{blank}{}", few.replace(" = ", "\t= "))), alone, "{few}");
         accepted += usize::from(!alone.starts_with("error"));
     }
     assert!((50..550).contains(&accepted), "{accepted}");

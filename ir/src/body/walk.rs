@@ -33,7 +33,9 @@ impl Iterator for Walk<'_> {
     fn next(&mut self) -> Option<Op> {
         let (body, op) = (self.body, self.next?);
         body.prefetch_after(op);
+        let data = body.op_data(op);
         self.next = match self.order {
+            WalkOrder::Pre if data.extra == 0 && data.next.is_some() && op != self.last => data.next,
             WalkOrder::Pre => body.first_inside(op).or_else(|| body.next_outside(op, self.last)),
             WalkOrder::Post if op == self.last => None,
             WalkOrder::Post => {

@@ -11,8 +11,10 @@
 use wide::{i8x16, u8x16, u64x2};
 
 use super::OpParser;
+use super::names::Name;
 use crate::def::OpInfo;
 use crate::def::flat::{POSITIONS, PROPS};
+use crate::text::parse::Cursor;
 use crate::{Attr, Block, Loc, Op, Type, Value};
 
 /// The room for a head and for a tail, in vectors of 16 bytes.
@@ -52,6 +54,27 @@ pub(super) struct KnownLines<'s> {
 }
 
 impl<'s> OpParser<'s> {
+    /// Takes `%name = ` in its usual spelling. Otherwise it takes nothing.
+    #[inline(always)]
+    pub(super) fn usual_result(&mut self) -> Option<Name> {
+        let start = self.cursor.offset;
+        let window: &[u8; 21] = self.text.get(start..)?.first_chunk()?;
+        let bytes = u8x16::new(*window[1..].first_chunk()?);
+        let within = |bytes: u8x16, least: u8, most: u8| at_most(bytes - u8x16::splat(least), most - least);
+        let digits = within(bytes, b'0', b'9');
+        let word = digits | within(bytes | u8x16::splat(0x20), b'a', b'z') | bytes.cmp_eq(u8x16::splat(b'_'));
+        let length =
+            (bits(if window[1].is_ascii_digit() { digits } else { word }) as u16).trailing_ones() as usize;
+        if window[0] != b'%'
+            || length == 0
+            || !matches!(window[1 + length..], [b' ', b'=', b' ', b'"' | b'a'..=b'z', ..])
+        {
+            return None;
+        }
+        (self.cursor.previous_end, self.cursor.offset) = (start + length + 3, start + length + 4);
+        Some(self.name_between(start, start + 1 + length))
+    }
+
     /// Splits up the rest of the line, if it is short enough and has its operands in one list.
     #[inline(always)]
     pub(super) fn line(&self) -> Option<Line> {
@@ -94,16 +117,34 @@ impl<'s> OpParser<'s> {
                 self.value_named(start, end).filter(|&value| self.body.ty(value) == types[position])?;
             values[position] = Some(value);
         }
-        let start = self.cursor;
-        self.advance_to(line.end);
-        // Anything else might go on with this op: a type, a dictionary or `loc`.
-        if !matches!(self.peek(), b'%' | b'}' | b'a'..=b'k' | b'm'..=b'z') || self.check_room(1).is_err() {
-            self.cursor = start;
-            return None;
-        }
+        self.check_room(1).ok()?;
+        self.start_next_op(line.end)?;
         let ty = types[line.operands % POSITIONS];
         let op = self.body.append_flat(block, info, loc, values.get(..line.operands)?, ty, &props);
         Some(self.body.result(op, 0))
+    }
+
+    /// Moves on from the token that ends at `end`, unless the op might go on, as with a type, a dictionary or `loc`.
+    #[inline(always)]
+    fn start_next_op(&mut self, end: usize) -> Option<()> {
+        let starts_anew = |byte| matches!(byte, b'%' | b'}' | b'a'..=b'k' | b'm'..=b'z');
+        if let Some(window @ [b'\n', ..]) = self.text.get(end..)?.first_chunk::<18>() {
+            let spaces = bits(u8x16::new(*window[1..].first_chunk()?).cmp_eq(u8x16::splat(b' ')));
+            let indent = (spaces as u16).trailing_ones() as usize;
+            if starts_anew(window[1 + indent]) {
+                let line = self.cursor.line + 1;
+                self.cursor =
+                    Cursor { offset: end + 1 + indent, line, line_start: end + 1, previous_end: end };
+                return Some(());
+            }
+        }
+        let start = self.cursor;
+        self.advance_to(end);
+        if !starts_anew(self.peek()) {
+            self.cursor = start;
+            return None;
+        }
+        Some(())
     }
 
     /// Notes the flat op that was just read, from the text that `line` was split from at `loc`.

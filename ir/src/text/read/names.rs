@@ -265,7 +265,13 @@ impl<'s> OpParser<'s> {
     }
 
     pub(super) fn name_at(&mut self, pos: Pos) -> Name {
-        Name { key: self.key(pos.0 + 1, pos.0 + self.spelling(pos).len()), pos }
+        self.name_between(pos.0, pos.0 + self.spelling(pos).len())
+    }
+
+    /// The name whose `%` is at `start`.
+    #[inline(always)]
+    pub(super) fn name_between(&mut self, start: usize, end: usize) -> Name {
+        Name { key: self.key(start + 1, end), pos: Pos(start) }
     }
 
     fn result_number(&mut self) -> ParseResult<u32> {

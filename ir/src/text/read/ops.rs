@@ -90,7 +90,11 @@ impl<'s> OpParser<'s> {
     pub(super) fn operation(&mut self, block: Block) -> ParseResult<()> {
         let start = self.pos();
         prefetch::text_after(self.text, start.0);
-        let (first, more) = if self.at_operand() { self.result_names()? } else { (None, Vec::new()) };
+        let (first, more) = match self.usual_result() {
+            Some(name) => (Some((name, 1)), Vec::new()),
+            None if self.at_operand() => self.result_names()?,
+            None => (None, Vec::new()),
+        };
         let (loc, generic) = (self.here(), self.peek() == b'"');
         let info = match (first, &more[..]) {
             _ if generic => self.quoted_name()?,
@@ -153,7 +157,7 @@ impl<'s> OpParser<'s> {
     }
 
     /// Parses `%a, %b:2 =`. The first name is kept apart, so that most ops allocate nothing.
-    #[inline(always)]
+    #[inline(never)]
     fn result_names(&mut self) -> ParseResult<(Option<Group>, Vec<Group>)> {
         let (first, mut more) = (self.result_group()?, Vec::new());
         while self.eat(b',') {
