@@ -19,7 +19,7 @@ macro_rules! handles {
             #[inline(always)]
             #[track_caller]
             pub(super) fn new(index: usize, generation: u8) -> Self {
-                assert!(index <= crate::limits::MAX_BODY_ENTITIES, "the body is full");
+                assert!(index <= crate::limits::BODY_CAPACITY, "the body is full");
                 Self(NonZeroU32::new((index as u32 + 1) << 8 | u32::from(generation)).expect("the index is in range"))
             }
 

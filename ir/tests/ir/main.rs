@@ -5,6 +5,7 @@ mod bodies;
 mod dominance;
 mod edits;
 mod formats;
+mod limits;
 mod listeners;
 mod reading;
 

@@ -167,19 +167,21 @@ impl<'s> Parser<'s> {
         let number = self.number("a number")?;
         let is_float = number.form == Form::Float;
         let ty = self.trailing_type(known)?.unwrap_or(if is_float { Type::F64 } else { Type::I64 });
-        let kind = match Scalar::of(self.ctx, ty) {
-            Some(Scalar::Float(format)) => AttrKind::Float { ty, value: self.float_value(number, format)? },
+        match Scalar::of(self.ctx, ty) {
+            Some(Scalar::Float(format)) => {
+                Ok(self.ctx.intern_attr(AttrKind::Float { ty, value: self.float_value(number, format)? }))
+            }
             Some(Scalar::Int { width, signedness }) if !is_float => {
-                AttrKind::Int { ty, value: self.int_value(number, width, signedness)? }
+                let kind = AttrKind::Int { ty, value: self.int_value(number, width, signedness)? };
+                self.intern_numbers(kind, 1, width.div_ceil(8) as usize, number.pos)
             }
             _ => {
                 let (ty, what) =
                     (self.ctx.type_to_string(ty), if is_float { "a float" } else { "an integer" });
                 let message = format!("{what} literal cannot have the type '{ty}'");
-                return Err(if is_float { self.error(message) } else { self.error_at(number.pos, message) });
+                Err(if is_float { self.error(message) } else { self.error_at(number.pos, message) })
             }
-        };
-        Ok(self.ctx.intern_attr(kind))
+        }
     }
 
     fn alias_or_dialect_attr(&mut self, known: Option<Type>) -> ParseResult<Attr> {

@@ -2,15 +2,19 @@
 
 use std::hash::BuildHasher;
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use foldhash::fast::RandomState;
+use hashbrown::HashSet;
 use parking_lot::Mutex;
 
 use super::{ParseResult, Parser, Pos};
 use crate::context::Interner;
-use crate::limits::{MAX_EXPANSION, MAX_NESTING};
-use crate::{Attr, Context, Loc, Resources, Type};
+use crate::limits::{MAX_EXPANSION, MAX_NESTING, MAX_STORED};
+use crate::{Attr, AttrKind, Context, Loc, Resources, Type};
+
+/// A number of up to this many bytes takes little more room than its text.
+const ORDINARY_NUMBER: usize = 32;
 
 /// What a file defines outside its ops: aliases, `distinct` ids and resources. All of the file's parsers share
 /// it, on any thread, and read it without a lock.
@@ -22,6 +26,9 @@ pub(crate) struct Definitions {
     pub(super) resources: Mutex<Resources>,
     sealed: AtomicBool,
     forward_location: AtomicBool,
+    /// The bytes that count towards [`MAX_STORED`], and the attributes among them.
+    stored: AtomicUsize,
+    wide: Mutex<HashSet<Attr>>,
 }
 
 #[derive(Clone, Copy)]
@@ -57,6 +64,8 @@ impl Default for Definitions {
             resources: Mutex::default(),
             sealed: AtomicBool::new(false),
             forward_location: AtomicBool::new(false),
+            stored: AtomicUsize::new(0),
+            wide: Mutex::default(),
         }
     }
 }
@@ -205,6 +214,43 @@ impl<'s> Parser<'s> {
             return Err(
                 self.error_at(pos, format_args!("this expands to more than the limit of {limit} bytes"))
             );
+        }
+        Ok(())
+    }
+
+    /// Interns an attribute that holds `count` numbers of `size` bytes.
+    #[inline]
+    pub(super) fn intern_numbers(
+        &self,
+        kind: AttrKind,
+        count: usize,
+        size: usize,
+        pos: Pos,
+    ) -> ParseResult<Attr> {
+        if size <= ORDINARY_NUMBER {
+            Ok(self.ctx.intern_attr(kind))
+        } else {
+            self.intern_wide(kind, count * size, pos)
+        }
+    }
+
+    /// Each attribute counts once, so the total does not depend on how often, or in which order, a text is read.
+    #[cold]
+    fn intern_wide(&self, kind: AttrKind, bytes: usize, pos: Pos) -> ParseResult<Attr> {
+        // The jobs that follow a refusal must not each add one more.
+        self.count_stored(0, pos)?;
+        let attr = self.ctx.intern_attr(kind);
+        let is_new = self.definitions.wide.lock().insert(attr);
+        self.count_stored(if is_new { bytes } else { 0 }, pos).map(|()| attr)
+    }
+
+    /// Counts bytes that the size of the text does not bound.
+    #[cold]
+    pub(crate) fn count_stored(&self, bytes: usize, pos: Pos) -> ParseResult<()> {
+        let limit = MAX_STORED + self.text.len() * 8;
+        if self.definitions.stored.fetch_add(bytes, Ordering::Relaxed) + bytes > limit {
+            let what = "the wide integers and long lists of values in this file";
+            return Err(self.error_at(pos, format_args!("{what} take more than the limit of {limit} bytes")));
         }
         Ok(())
     }

@@ -46,7 +46,8 @@ impl<'s> Parser<'s> {
             })?;
             self.expect(b'>')?;
         }
-        Ok(self.ctx.intern_attr(AttrKind::DenseArray(DenseArray { element, bytes })))
+        let count = bytes.len() / scalar.size();
+        self.intern_numbers(AttrKind::DenseArray(DenseArray { element, bytes }), count, scalar.size(), start)
     }
 
     pub(super) fn dense_attr(&mut self, known: Option<Type>) -> ParseResult<Attr> {
@@ -185,7 +186,8 @@ impl<'s> Parser<'s> {
             );
         }
         let behind = std::mem::replace(&mut self.cursor, literal.start);
-        let elements = match ElementLayout::of(self.ctx, ty) {
+        let layout = ElementLayout::of(self.ctx, ty);
+        let elements = match layout {
             Some(layout) if self.peek() == b'"' => self.hex_elements(layout, ty, at)?,
             Some(layout) => {
                 self.check_count(literal, 1 + u64::from(layout.complex), ty, at)?;
@@ -203,7 +205,8 @@ impl<'s> Parser<'s> {
             }
         };
         self.cursor = behind;
-        Ok(self.ctx.intern_attr(AttrKind::Dense(elements)))
+        let size = layout.map_or(0, |layout| layout.scalar.size());
+        self.intern_numbers(AttrKind::Dense(elements), literal.scalars, size, at)
     }
 
     fn check_count(&self, literal: &Literal, per_element: u64, ty: Type, at: Pos) -> ParseResult<()> {

@@ -11,6 +11,7 @@ mod lines;
 mod names;
 mod ops;
 mod regions;
+mod room;
 mod skipping;
 mod waiting;
 
@@ -29,6 +30,7 @@ use braces::Braces;
 use names::{OuterNames, ValueNames};
 use ops::Recent;
 use regions::BlockNames;
+use room::Room;
 use skipping::{Skipped, Waiting};
 
 /// Hears how reading goes, on any thread.
@@ -196,6 +198,7 @@ impl Input<'_> {
         parser.text = self.text;
         OpParser {
             parser,
+            room: Room::in_body(&body),
             body,
             values: ValueNames::new(outer, size),
             blocks: BlockNames::default(),
@@ -220,6 +223,7 @@ impl Input<'_> {
 pub struct OpParser<'s> {
     parser: Parser<'s>,
     body: Box<Body>,
+    room: Room,
     values: ValueNames<'s>,
     blocks: BlockNames<'s>,
     around: Surroundings<'s>,

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::OpParser;
 use crate::def::{Arity, RegionShape, Traits};
-use crate::limits::{MAX_BODY_ENTITIES, MAX_RESULTS, with_stack};
+use crate::limits::{MAX_RESULTS, with_stack};
 use crate::text::{ParseResult, Pos};
 use crate::{Block, Loc, OpSpec, Region, Type};
 
@@ -59,6 +59,8 @@ impl<'s> OpParser<'s> {
         let region = self.absent_region(spec);
         if self.around.skips_regions {
             self.skip_region(region, arguments)
+        } else if self.is_isolated(spec) {
+            self.with_fresh_room(|p| p.fill_region(region, arguments))
         } else {
             self.fill_region(region, arguments)
         }?;
@@ -186,23 +188,6 @@ impl<'s> OpParser<'s> {
             }
             let terminator = self.body.create_unchecked(&spec);
             self.body.append_quietly(block, terminator);
-        }
-        Ok(())
-    }
-
-    /// Fails unless the body can take this many more values, and a few ops, blocks and regions.
-    #[inline]
-    pub(super) fn check_room(&self, values: usize) -> ParseResult<()> {
-        let body = &self.body;
-        let fullest = (body.value_slots() + values)
-            .max(body.op_slots())
-            .max(body.block_slots())
-            .max(body.region_slots());
-        if fullest + 128 > MAX_BODY_ENTITIES {
-            let limit = format_args!(
-                "one isolated op holds more than the limit of {MAX_BODY_ENTITIES} ops, values or blocks"
-            );
-            return Err(self.error(limit));
         }
         Ok(())
     }
