@@ -81,6 +81,20 @@ fn a_line_means_the_same_after_many_like_it() {
 }
 
 #[test]
+fn a_type_that_touches_an_operand_does_not_pass_to_a_later_line() {
+    let ctx = isopass::context();
+    let many: String = (0..280).map(|n| format!("%{n} = arith.constant 7 : i32\n")).collect();
+    let after = |earlier: &str, line: &str| {
+        let lines = format!("{many}%x = arith.addi %a, {earlier}\n%y = arith.addi %x, {line}\n");
+        last_op(&ctx, &format!("func.func @f{SIGNATURE} {{\n{lines}return\n}}\n// {:64}", ""))
+    };
+    for (line, is_valid) in [("%a", false), ("%a\noverflow<nsw> : i32", true)] {
+        let outcome = after("%a:i32", line);
+        assert_eq!((!outcome.starts_with("error"), &outcome), (is_valid, &after("%a : i32", line)));
+    }
+}
+
+#[test]
 fn a_short_name_holds_only_where_its_dialect_is_the_default() {
     let text = "func.func @f() {\n  return\n}\nfunc.func @g() {\n  scf.execute_region {\n  return\n  }\n  return\n}\n";
     let found = last_op(&isopass::context(), &format!("{text}// {:64}", ""));

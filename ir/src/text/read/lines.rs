@@ -163,13 +163,19 @@ impl<'s> OpParser<'s> {
         if !syntax.is_some_and(|syntax| syntax.has_operands_in_order) || line.depends_on_its_place(info) {
             return;
         }
-        let (mut types, mut props) = ([Type::NONE; POSITIONS], [None; PROPS]);
+        // What was taken for a name may be more than one, as in `%b:i32`, and the rest is then missing from the shape.
+        for (position, &(start, end)) in line.names[..line.operands].iter().enumerate() {
+            if self.value_named(start, end) != Some(self.body.operand(op, position)) {
+                return;
+            }
+        }
+        let (body, mut types, mut props) = (&*self.body, [Type::NONE; POSITIONS], [None; PROPS]);
         types
             .iter_mut()
             .zip(body.operand_types(op).chain(body.result_types(op)))
             .for_each(|(to, ty)| *to = ty);
         props.iter_mut().zip(body.props(op)).for_each(|(to, prop)| *to = prop);
-        lines.slots[line.slot()] =
+        self.recent.lines.slots[line.slot()] =
             Some(Known { shape: line.shape, info, operands: line.operands as u8, types, props });
     }
 }
