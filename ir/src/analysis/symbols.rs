@@ -218,7 +218,9 @@ fn references_inside(ctx: &Context, attr: Attr, found: &mut dyn FnMut(Attr)) {
         match ctx.attr_kind(inner) {
             _ if !inner.0.is_referring() => {}
             AttrKind::SymbolRef { .. } => found(inner),
-            AttrKind::Array(_) | AttrKind::Dictionary(_) if inner != attr && !opened.insert(inner) => {}
+            AttrKind::Array(_) | AttrKind::Dictionary(_) | AttrKind::Location(_)
+                if inner != attr && !opened.insert(inner) => {}
+            AttrKind::Location(kind) => pending.extend(kind.attrs()),
             AttrKind::Array(elements) => pending.extend(elements.iter().rev().copied()),
             AttrKind::Dictionary(entries) => pending.extend(entries.iter().rev().map(|entry| entry.1)),
             AttrKind::Distinct { referenced, .. } => pending.push(*referenced),

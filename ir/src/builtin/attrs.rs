@@ -99,9 +99,8 @@ impl AttrKind {
             Self::Dictionary(entries) => entries.iter().map(|(_, attr)| attr.0.marks()).collect(),
             Self::Opaque { opaque, ty } => opaque.marks() | typed(ty),
             Self::Distinct { referenced, .. } => Marks::CONTEXTUAL | referenced.0.marks(),
-            Self::DenseResource { .. } | Self::AffineMap(_) | Self::IntegerSet(_) | Self::Location(_) => {
-                Marks::CONTEXTUAL
-            }
+            Self::Location(kind) => Marks::CONTEXTUAL | kind.attrs().map(|attr| attr.0.marks()).collect(),
+            Self::DenseResource { .. } | Self::AffineMap(_) | Self::IntegerSet(_) => Marks::CONTEXTUAL,
         }
     }
 }

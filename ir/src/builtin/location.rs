@@ -52,6 +52,20 @@ pub enum LocKind {
     Fused { parts: SmallVec<[Loc; 2]>, metadata: Option<Attr> },
 }
 
+impl LocKind {
+    /// Its metadata, and those of its parts that are interned as attributes.
+    pub(crate) fn attrs(&self) -> impl Iterator<Item = Attr> {
+        let (pair, parts, metadata) = match *self {
+            Self::Name { child, .. } => ([child, Loc::UNKNOWN], &[][..], None),
+            Self::CallSite { callee, caller } => ([callee, caller], &[][..], None),
+            Self::Fused { ref parts, metadata } => ([Loc::UNKNOWN; 2], &parts[..], metadata),
+            _ => ([Loc::UNKNOWN; 2], &[][..], None),
+        };
+        let unpacked = pair.into_iter().chain(parts.iter().copied()).filter(|loc| loc.file_and_column == 0);
+        unpacked.filter_map(|loc| Handle::from_bits(loc.line_or_attr).map(Attr)).chain(metadata)
+    }
+}
+
 impl Loc {
     /// `loc(unknown)`
     pub const UNKNOWN: Loc = Loc { file_and_column: 0, line_or_attr: 0 };

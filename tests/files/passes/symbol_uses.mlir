@@ -2,6 +2,9 @@
 
 func.func private @in_encoding()
 func.func private @in_array()
+func.func private @in_location()
+func.func private @only_in_own_location()
+"t.user"() {place = loc(callsite("f" at "g"(fused<[@in_location]>["h"])))} : () -> () loc(fused<@only_in_own_location>["h"])
 func.func private @dead() {
   call @only_used_by_dead() : () -> ()
   return
