@@ -37,6 +37,9 @@ fn results_that_come_from_an_alias_add_up_over_the_file() {
     let text =
         |uses| format!("!f = {}\n{}", with_results(100_000), modules(uses, |_| "\"t.x\"() : !f".into()));
     assert_eq!(refusal(&text(10)), "");
+    // A location that is defined later has the outermost ops read twice.
+    let early = "\"t.x\"() : !f loc(#later)\n".repeat(40);
+    assert_eq!(refusal(&format!("{}{early}#later = loc(unknown)", text(30))), "");
     assert!(refusal(&text(100)).contains("long lists of values"));
 }
 

@@ -82,6 +82,12 @@ impl Definitions {
         self.sealed.store(true, Ordering::Relaxed);
     }
 
+    /// Starts the count towards [`MAX_STORED`] again, for another reading of the same text.
+    pub(crate) fn forget_stored(&self) {
+        self.stored.store(0, Ordering::Relaxed);
+        self.wide.lock().clear();
+    }
+
     /// The contents of the `{-# #-}` sections.
     pub(crate) fn take_resources(&self) -> Resources {
         std::mem::take(&mut self.resources.lock())

@@ -181,7 +181,12 @@ impl Input<'_> {
         };
         let first = once()?;
         self.definitions.seal();
-        if self.definitions.met_forward_location() { once() } else { Ok(first) }
+        if !self.definitions.met_forward_location() {
+            return Ok(first);
+        }
+        drop(first);
+        self.definitions.forget_stored();
+        once()
     }
 
     fn parser<'s>(
@@ -210,6 +215,7 @@ impl Input<'_> {
             },
             braces: self.braces.as_ref().filter(|_| may_skip),
             passed_pairs: 0,
+            misleading_line: None,
             skipped: Vec::new(),
             waiting: Vec::new(),
             holds_isolated_ops: false,
@@ -230,6 +236,8 @@ pub struct OpParser<'s> {
     braces: Option<&'s Braces>,
     /// How many of those pairs are known to open before the cursor.
     passed_pairs: usize,
+    /// The last line whose open brace turned out not to be a function's. It may hold many more functions.
+    misleading_line: Option<u32>,
     /// The regions of the current op that were skipped.
     skipped: Vec<Skipped<'s>>,
     waiting: Vec<Waiting<'s>>,

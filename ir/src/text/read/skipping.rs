@@ -73,7 +73,8 @@ impl<'s> OpParser<'s> {
     pub(super) fn skip_function(&mut self, block: Block, info: &'s OpInfo, loc: Loc) -> ParseResult<bool> {
         let has_usual_syntax = info.def.as_ref().is_some_and(|def| def.syntax.is_some());
         let (start, fits) = (self.cursor, has_usual_syntax && info.traits().contains(Traits::ISOLATED));
-        let braces = self.braces.filter(|_| fits && self.may_skip());
+        let braces =
+            self.braces.filter(|_| fits && self.may_skip() && self.misleading_line != Some(start.line));
         let Some(closing) =
             braces.and_then(|it| it.closing_of_line(start.offset, start.line, &mut self.passed_pairs))
         else {
@@ -87,7 +88,7 @@ impl<'s> OpParser<'s> {
             || (is(WORD_START, next) && !self.at_keyword("attributes"))
             || self.text[self.cursor.offset..].starts_with(b"{-#");
         if !op_has_ended {
-            self.cursor = start;
+            (self.cursor, self.misleading_line) = (start, Some(start.line));
             return Ok(false);
         }
         self.check_room(0)?;
