@@ -2,7 +2,6 @@
 //!
 //! Errors come in mlir-opt's order. For each isolated op: its ops from the outside in, each checked before and
 //! after its regions, with the isolated ops in a region left to that second step; and then dominance.
-//! Only among bad symbol uses does it differ: the first one in the text is reported.
 
 mod control_flow;
 mod definition;

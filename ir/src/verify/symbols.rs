@@ -8,7 +8,7 @@ use super::control_flow::list;
 use crate::def::{Known, Traits, Verdict};
 use crate::jobs::{self, Job};
 use crate::limits::with_stack;
-use crate::{Body, Diagnostic, FanOut, Op, Symbols, Visibility};
+use crate::{Body, Diagnostic, FanOut, Op, Region, Symbols, Visibility};
 
 const USERS_OF_A_JOB: usize = 128;
 /// Each job may have to list the symbols of the same unregistered op, so their number is bounded.
@@ -98,17 +98,60 @@ pub(super) fn check_table(body: &Body, table: Op, users: &[Op], fan_out: &dyn Fa
             }
         }
     }
-    let check = |users: &[Op]| check_users(body, users, &|holder, user| check_user(holder, user, &symbols));
-    if users.len() <= USERS_OF_A_JOB {
-        return check(users);
+    let check_one = |holder: &Body, user| check_user(holder, user, &symbols);
+    let check = |users: &[Op]| check_users(body, users, Order::Any, &check_one);
+    let verdict = if users.len() <= USERS_OF_A_JOB {
+        check(users)
+    } else {
+        let shares = users.chunks(USERS_OF_A_JOB.max(users.len() / MOST_JOBS));
+        let shares = shares.map(|users| (users.len(), users));
+        jobs::map(fan_out, "verify", shares, |_| Job::default(), check).collect()
+    };
+    verdict.map_err(|any| {
+        check_users(body, &in_report_order(body, table, users), Order::Report, &check_one)
+            .err()
+            .unwrap_or(any)
+    })
+}
+
+/// The order in which the users in a nested body are checked. It matters only once one of them is known to be bad.
+#[derive(Clone, Copy)]
+enum Order {
+    Any,
+    Report,
+}
+
+/// Sorts `users` as mlir-opt meets them: the ops of a region first, and then what those hold, from the last one back.
+fn in_report_order(body: &Body, top: Op, users: &[Op]) -> Vec<Op> {
+    enum Waiting {
+        Region(Region),
+        NestedBody(Op),
     }
-    let shares = users.chunks(USERS_OF_A_JOB.max(users.len() / MOST_JOBS)).map(|users| (users.len(), users));
-    jobs::map(fan_out, "verify", shares, |_| Job::default(), check).collect()
+    let regions = |op| body.regions(op).iter().copied().map(Waiting::Region);
+    let (mut turns, mut waiting) = (HashMap::new(), Vec::from_iter(regions(top)));
+    while let Some(next) = waiting.pop() {
+        match next {
+            Waiting::NestedBody(op) => _ = turns.insert(op, turns.len()),
+            Waiting::Region(region) => {
+                for op in body.blocks(region).flat_map(|block| body.ops(block)) {
+                    if body.nested(op).is_some() {
+                        waiting.push(Waiting::NestedBody(op));
+                    } else {
+                        turns.insert(op, turns.len());
+                        waiting.extend(regions(op));
+                    }
+                }
+            }
+        }
+    }
+    let mut users = users.to_vec();
+    users.sort_by_cached_key(|user| turns.get(user));
+    users
 }
 
 /// `check` tries a user against the tables around `body`. An unregistered op on the way, such as `gpu.module`,
 /// may be a table too, so a user that fails gets another try there.
-fn check_users(body: &Body, users: &[Op], check: &dyn Fn(&Body, Op) -> Verdict) -> Verdict {
+fn check_users(body: &Body, users: &[Op], order: Order, check: &dyn Fn(&Body, Op) -> Verdict) -> Verdict {
     let possible_tables = RefCell::new(HashMap::new());
     let check_from = |place: Op, holder: &Body, user: Op| {
         with_stack(|| check(holder, user)).or_else(|error| {
@@ -125,7 +168,12 @@ fn check_users(body: &Body, users: &[Op], check: &dyn Fn(&Body, Op) -> Verdict) 
         Some(nested) => {
             let Some(users) = nested.verified.symbol_users() else { return Ok(()) };
             let check = |holder: &Body, user| check_from(op, holder, user);
-            with_stack(|| check_users(nested, &users, &check))
+            with_stack(|| match order {
+                Order::Any => check_users(nested, &users, order, &check),
+                Order::Report => {
+                    check_users(nested, &in_report_order(nested, nested.root(), &users), order, &check)
+                }
+            })
         }
         None => check_from(op, body, op),
     })
