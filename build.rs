@@ -10,6 +10,10 @@ fn main() {
     if ["HOST", "TARGET"].iter().any(|name| env::var(name).as_deref() != Ok(MEASURED_TARGET)) {
         return;
     }
+    // A static build has the unwinder already, and does not link with these arguments.
+    if env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|all| all.split(',').any(|it| it == "crt-static")) {
+        return;
+    }
     // At a fixed address, the loader has no tables of pointers to patch.
     println!("cargo::rustc-link-arg-bin=isopass-opt=-no-pie");
     // With the unwinder inside, it has one library fewer to open.
