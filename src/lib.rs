@@ -38,7 +38,7 @@ pub fn context() -> ir::Context {
     let ctx = ir::Context::new();
     dialects::register_all(&ctx);
     #[cfg(feature = "transform")]
-    ctx.register(transform::dialect()).expect("a new context lacks the dialect");
+    ctx.register_lazily("transform", transform::dialect).expect("a new context lacks the dialect");
     ctx
 }
 

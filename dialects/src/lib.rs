@@ -12,20 +12,33 @@ pub mod ub;
 use isopass_ir::Context;
 use isopass_ir::def::Dialect;
 
-/// Each dialect's constructor, one a line.
-#[rustfmt::skip]
-const DIALECTS: &[fn() -> Dialect] = &[
-    func::dialect,
-    arith::dialect,
-    cf::dialect,
-    scf::dialect,
-    memref::dialect,
-    math::dialect,
-    ub::dialect,
+type Constructor = fn() -> Dialect;
+
+const DIALECTS: &[(&str, Constructor)] = &[
+    ("arith", arith::dialect),
+    ("cf", cf::dialect),
+    ("func", func::dialect),
+    ("math", math::dialect),
+    ("memref", memref::dialect),
+    ("scf", scf::dialect),
+    ("ub", ub::dialect),
 ];
 
-/// Registers each of the dialects that the context does not have yet.
+/// Registers each of the dialects that the context does not have yet. Each is built when it is first named.
 pub fn register_all(ctx: &Context) {
-    // Registering fails only for ops that are there already.
-    DIALECTS.iter().for_each(|dialect| _ = ctx.register(dialect()));
+    for &(name, build) in DIALECTS.iter().filter(|(name, _)| !ctx.has_dialect(name)) {
+        ctx.register_lazily(name, build).expect("the context lacks the dialect");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_definition_is_sound() {
+        let ctx = isopass_ir::Context::new();
+        super::register_all(&ctx);
+        for (name, _) in super::DIALECTS {
+            assert_eq!(ctx.definition_problems(name), [""; 0]);
+        }
+    }
 }

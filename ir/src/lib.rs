@@ -24,7 +24,7 @@ pub use builtin::{
     DenseElements, FilePosition, IntegerSet, Loc, LocKind, MODULE, NamedAttr, Opaque, Shape, Signedness,
     Type, TypeKind, TypeList, UNREALIZED_CAST,
 };
-pub use context::{Context, Ident};
+pub use context::{Context, Ident, OnceTable};
 pub use diagnostic::{Diagnostic, Severity, Sources};
 pub use jobs::{FanOut, InOrder, Job, Jobs};
 pub use rewrite::{Fold, Folded, IntoOpName, MatchResult, NoMatch, OpBuilder, Pattern, Rewriter, ensure};

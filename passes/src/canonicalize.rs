@@ -1,8 +1,6 @@
 //! Applies every fold and canonicalization pattern of the context's dialects.
 
-use std::sync::{Arc, Mutex, PoisonError, Weak};
-
-use isopass_ir::{Context, Pattern};
+use isopass_ir::Pattern;
 use isopass_runtime::{PassCx, PassDef, PassOption, PassSetup, PipelineError};
 
 use crate::{Convergence, GreedyConfig, PatternSet, RegionSimplification, apply_greedily};
@@ -25,14 +23,13 @@ const ENABLE: PassOption<Vec<String>> =
     PassOption::new("enable-patterns", "", "If any are given, the only patterns to use");
 
 pub(crate) fn pass() -> PassDef {
-    let latest = Mutex::new(Weak::new());
-    let pass = PassDef::new("canonicalize", "Folds and simplifies ops until nothing changes", move |setup| {
+    let pass = PassDef::new("canonicalize", "Folds and simplifies ops until nothing changes", |setup| {
         let (config, patterns, must_converge) =
-            (config(setup)?, patterns(setup, &latest)?, setup.get(&TEST_CONVERGENCE)?);
+            (config(setup)?, patterns(setup)?, setup.get(&TEST_CONVERGENCE)?);
         Ok(move |cx: &mut PassCx<'_>| {
             let anchor = cx.anchor();
             let (task, body) = cx.split();
-            match apply_greedily(task, body, anchor, &patterns.1, &config)? {
+            match apply_greedily(task, body, anchor, &patterns, &config)? {
                 Convergence::Stopped if must_converge => {
                     Err(body.op_error(anchor, "still changes in the last sweep of canonicalize").into())
                 }
@@ -71,38 +68,13 @@ fn config(setup: &PassSetup<'_>) -> Result<GreedyConfig, PipelineError> {
     })
 }
 
-/// All that a set of patterns depends on. A context only ever gains ops.
-#[derive(PartialEq)]
-struct Choice {
-    ctx: Context,
-    ops: usize,
-    disabled: Vec<String>,
-    enabled: Vec<String>,
-}
-
-/// A pipeline mostly has this pass several times, so it takes the `latest` set if that fits.
-fn patterns(
-    setup: &PassSetup<'_>,
-    latest: &Mutex<Weak<(Choice, PatternSet)>>,
-) -> Result<Arc<(Choice, PatternSet)>, PipelineError> {
-    let (ctx, disabled, enabled) = (setup.ctx(), setup.get(&DISABLE)?, setup.get(&ENABLE)?);
-    let choice = Choice { ctx: ctx.clone(), ops: ctx.registered_ops().count(), disabled, enabled };
-    let mut latest = latest.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(known) = latest.upgrade().filter(|known| known.0 == choice) {
-        return Ok(known);
-    }
+fn patterns(setup: &PassSetup<'_>) -> Result<PatternSet, PipelineError> {
+    let (disabled, enabled) = (setup.get(&DISABLE)?, setup.get(&ENABLE)?);
     // mlir-opt wants the C++ namespace in front of a name.
     let lists = |names: &[String], pattern: &Pattern| {
         names.iter().any(|name| name.rsplit("::").next() == Some(pattern.name()))
     };
-    let is_chosen = |it: &&Pattern| {
-        !lists(&choice.disabled, it) && (choice.enabled.is_empty() || lists(&choice.enabled, it))
-    };
-    let set = PatternSet::new(
-        ctx,
-        ctx.registered_ops().flat_map(|info| info.patterns()).filter(is_chosen).cloned(),
-    );
-    let made = Arc::new((choice, set));
-    *latest = Arc::downgrade(&made);
-    Ok(made)
+    Ok(PatternSet::canonical_where(setup.ctx(), move |pattern| {
+        !lists(&disabled, pattern) && (enabled.is_empty() || lists(&enabled, pattern))
+    }))
 }

@@ -2,6 +2,7 @@
 
 mod handle;
 mod interner;
+mod once_table;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -15,6 +16,7 @@ use foldhash::fast::RandomState;
 use crate::builtin::{Attr, AttrKind, Type, TypeKind};
 pub(crate) use handle::{Handle, Marks};
 pub(crate) use interner::Interner;
+pub use once_table::OnceTable;
 
 /// Owns what all IR shares. Cloning gives another handle to the same context, and any thread may use it.
 ///

@@ -1,10 +1,9 @@
 //! Dialects.
 
-use std::any::Any;
 use std::sync::Arc;
 
-use super::interfaces::Extensions;
 use super::{EnumDef, OpDef, OpName, Text};
+use super::{Interface, InterfaceTable};
 use crate::{Attr, Block, Context, Loc, OpSpec, Type, Value};
 
 /// Checks what follows `dialect.` in a type or attribute, and gives its canonical spelling or a message.
@@ -19,6 +18,8 @@ pub struct Dialect {
     #[allow(clippy::vec_box, reason = "the context keeps each in its box")]
     pub(crate) ops: Vec<Box<OpDef>>,
     pub(crate) registered: Vec<OpName>,
+    /// The patterns that its ops define for other ops.
+    pub(crate) lent_patterns: Vec<crate::Pattern>,
     pub(crate) enums: Vec<EnumDef>,
     pub(crate) type_spelling: Option<Spelling>,
     pub(crate) attr_spelling: Option<Spelling>,
@@ -28,7 +29,7 @@ pub struct Dialect {
     materializer: Option<Materializer>,
     inlinable: bool,
     jump: Option<Text>,
-    extensions: Extensions,
+    interfaces: InterfaceTable,
 }
 
 impl Dialect {
@@ -87,7 +88,6 @@ impl Dialect {
 
     /// Checks each symbol table that has a discardable attribute with its prefix, before the ops in it are checked.
     #[must_use]
-    #[doc(hidden)]
     pub fn verify_marked_tables(
         mut self,
         check: impl Fn(&crate::Body, crate::Op) -> super::Verdict + Send + Sync + 'static,
@@ -129,10 +129,10 @@ impl Dialect {
         self
     }
 
-    /// Attaches an interface that another crate defines.
+    /// Extends the dialect with an interface.
     #[must_use]
-    pub fn extension<T: Any + Send + Sync>(mut self, value: T) -> Self {
-        self.extensions.insert(value);
+    pub fn extension(mut self, interface: impl Interface) -> Self {
+        self.interfaces.insert(interface);
         self
     }
 
@@ -153,7 +153,6 @@ impl Dialect {
     }
 
     /// The branch that takes the place of one of its returns, if it has one.
-    #[doc(hidden)]
     pub fn jump(&self, ctx: &Context, target: Block, values: &[Value], loc: Loc) -> Option<OpSpec> {
         let mut spec = OpSpec::new(ctx.find_op(self.jump.as_deref()?)?.id(), loc);
         spec.operands.extend_from_slice(values);
@@ -162,7 +161,7 @@ impl Dialect {
     }
 
     /// The interface of this type that it carries.
-    pub fn find_extension<T: Any>(&self) -> Option<&T> {
-        self.extensions.get()
+    pub fn interface<I: Interface>(&self) -> Option<&I> {
+        self.interfaces.get()
     }
 }

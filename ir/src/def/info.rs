@@ -1,13 +1,12 @@
 //! What a context knows of an op's name.
 
-use std::any::Any;
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::layout::Layout;
 use super::{
-    Arity, AttrConstraint, Branch, Effects, OpDef, Prop, RegionBranch, RegionShape, Slot, Text, Traits,
-    TypeConstraint,
+    Arity, AttrConstraint, Branch, Effects, Interface, OpDef, Prop, RegionBranch, RegionShape, Slot, Text,
+    Traits, TypeConstraint,
 };
 use crate::{Body, Context, Op, Pattern};
 
@@ -18,7 +17,6 @@ pub struct OpName(pub(super) u32);
 impl OpName {
     /// A dense index for side tables. It depends on thread timing, so nothing may be ordered by it.
     #[inline(always)]
-    #[doc(hidden)]
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -344,8 +342,9 @@ impl OpInfo {
     }
 
     /// The interface of this type that its definition carries.
-    pub fn extension<T: Any>(&self) -> Option<&T> {
-        self.def.as_ref()?.find_extension()
+    #[inline]
+    pub fn interface<I: Interface>(&self) -> Option<&I> {
+        self.def.as_ref()?.interfaces.get()
     }
 
     /// The definition with its names and texts resolved, which happens on first use.

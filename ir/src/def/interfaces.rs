@@ -1,8 +1,6 @@
 //! What passes ask of ops that steer control flow.
 
-use std::any::Any;
 use std::ops::Range;
-use std::sync::Arc;
 
 use smallvec::SmallVec;
 
@@ -18,13 +16,11 @@ pub trait Branch: Send + Sync {
     fn set_forwarded(&self, body: &mut Body, op: Op, successor: usize, values: &[Value]);
 
     /// [`Self::forwarded`] for each successor. An op that may have thousands finds them all in one go.
-    #[doc(hidden)]
     fn all_forwarded(&self, body: &Body, op: Op) -> SmallVec<[Range<usize>; 2]> {
         (0..body.successors(op).len()).map(|successor| self.forwarded(body, op, successor)).collect()
     }
 
     /// [`Self::set_forwarded`] for each successor, with one list for each.
-    #[doc(hidden)]
     fn set_all_forwarded(&self, body: &mut Body, op: Op, lists: &[Vec<Value>]) {
         lists
             .iter()
@@ -74,19 +70,4 @@ pub trait RegionBranch: Send + Sync {
         constants: &[Option<Attr>],
         edge: &mut dyn FnMut(Edge),
     );
-}
-
-/// Values that other crates attach to a definition, at most one of each type.
-#[derive(Clone, Default)]
-pub(super) struct Extensions(Vec<Arc<dyn Any + Send + Sync>>);
-
-impl Extensions {
-    pub(super) fn insert<T: Any + Send + Sync>(&mut self, value: T) {
-        self.0.retain(|known| !known.is::<T>());
-        self.0.push(Arc::new(value));
-    }
-
-    pub(super) fn get<T: Any>(&self) -> Option<&T> {
-        self.0.iter().find_map(|known| known.downcast_ref())
-    }
 }

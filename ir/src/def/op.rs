@@ -1,10 +1,9 @@
 //! The record that defines an op.
 
-use std::any::Any;
 use std::sync::Arc;
 
-use super::interfaces::Extensions;
 use super::{Arity, Branch, Effects, Prop, RegionBranch, RegionShape, Slot, Text, Traits, TypeConstraint};
+use super::{Interface, InterfaceTable};
 use crate::text::{OpParser, OpPrinter, ParseResult};
 use crate::{Attr, Body, Context, Diagnostic, Fold, Op, OpSpec, Pattern, Symbols, Type};
 
@@ -63,7 +62,7 @@ pub struct OpDef {
     pub(crate) patterns: Vec<Pattern>,
     pub(crate) branch: Option<Arc<dyn Branch>>,
     pub(crate) region_branch: Option<Arc<dyn RegionBranch>>,
-    extensions: Extensions,
+    pub(super) interfaces: InterfaceTable,
 }
 
 macro_rules! slot_adders {
@@ -255,10 +254,10 @@ impl OpDef {
         self
     }
 
-    /// Attaches an interface that another crate defines. [`OpInfo::extension`](super::OpInfo::extension) finds it.
+    /// Extends the op with an interface, which [`OpInfo::interface`](super::OpInfo::interface) finds.
     #[must_use]
-    pub fn extension<T: Any + Send + Sync>(mut self, value: T) -> Self {
-        self.extensions.insert(value);
+    pub fn extension(mut self, interface: impl Interface) -> Self {
+        self.interfaces.insert(interface);
         self
     }
 
@@ -330,10 +329,6 @@ impl OpDef {
         self.result_names(|_, _, number, out| {
             out.extend(names.get(number).map_or(&[][..], |name| name.as_bytes()))
         })
-    }
-
-    pub(super) fn find_extension<T: Any>(&self) -> Option<&T> {
-        self.extensions.get()
     }
 }
 

@@ -1,13 +1,15 @@
 //! What a context knows of dialects.
 
 use std::fmt;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 
 use super::info::hash_name;
-use super::{Dialect, EnumDef, EnumId, OpInfo, OpKey, OpName};
-use crate::Context;
+use super::{Dialect, EnumDef, EnumId, Interface, OpInfo, OpKey, OpName, Text};
 use crate::context::Interner;
+use crate::{Context, Pattern};
 
 pub(crate) struct Registry {
     dialects: boxcar::Vec<Dialect>,
@@ -15,6 +17,16 @@ pub(crate) struct Registry {
     /// A name that was met before its dialect came has two entries, and its older ops stay unregistered.
     ops: Interner<OpInfo>,
     registering: Mutex<()>,
+    lazy: boxcar::Vec<LazyDialect>,
+    has_met_unknown_ops: AtomicBool,
+}
+
+/// A dialect that is built when it is first named.
+struct LazyDialect {
+    name: &'static str,
+    build: fn() -> Dialect,
+    /// Whoever names the dialect waits here until all of it is registered.
+    loaded: OnceLock<()>,
 }
 
 impl Registry {
@@ -24,6 +36,8 @@ impl Registry {
             enums: boxcar::Vec::new(),
             ops: Interner::new(),
             registering: Mutex::new(()),
+            lazy: boxcar::Vec::new(),
+            has_met_unknown_ops: AtomicBool::new(false),
         }
     }
 
@@ -49,7 +63,70 @@ impl std::error::Error for RegisterError {}
 /// Dialects and ops.
 impl Context {
     /// Adds a dialect. If it is there already, this adds the new ops and enumerations to it.
-    pub fn register(&self, mut dialect: Dialect) -> Result<(), RegisterError> {
+    pub fn register(&self, dialect: Dialect) -> Result<(), RegisterError> {
+        self.load_dialect(dialect.name.as_bytes());
+        self.register_now(dialect)
+    }
+
+    /// Adds a dialect that is built only when something names it, so that start-up does not pay for it.
+    ///
+    /// Its canonicalization patterns must be rooted at its own ops: which patterns an op has must not depend on
+    /// what has been named so far.
+    ///
+    /// # Errors
+    /// If the context has a dialect of this name.
+    ///
+    /// # Panics
+    /// When the dialect is built, if it has another name or [`Self::register`] would refuse it.
+    pub fn register_lazily(&self, name: &'static str, build: fn() -> Dialect) -> Result<(), RegisterError> {
+        if self.has_dialect(name) {
+            return Err(RegisterError(format!("the dialect '{name}' is registered already")));
+        }
+        let registry = self.registry();
+        registry.lazy.push(LazyDialect { name, build, loaded: OnceLock::new() });
+        // A name that is known as unregistered would be found again without a look at its dialect.
+        if registry.has_met_unknown_ops.load(Ordering::Relaxed) {
+            self.load_dialect(name.as_bytes());
+        }
+        Ok(())
+    }
+
+    /// Gives a registered op an interface that its dialect does not know.
+    ///
+    /// # Errors
+    /// If there is no such op, or it has an interface of this type.
+    pub fn attach_interface(
+        &self,
+        op: impl Into<Text>,
+        interface: impl Interface,
+    ) -> Result<(), RegisterError> {
+        let name = op.into();
+        let problem = match self.find_op(&*name).and_then(|info| info.def.as_ref()) {
+            None => "is not registered",
+            Some(def) if def.interfaces.attach(interface) => return Ok(()),
+            Some(_) => "has this interface already",
+        };
+        Err(RegisterError(format!("the op '{name}' {problem}")))
+    }
+
+    /// Builds the lazy dialect of this name, unless that is done. It says whether there is one.
+    pub(crate) fn load_dialect(&self, name: &[u8]) -> bool {
+        let Some(lazy) = self.lazy_dialects().find(|lazy| lazy.name.as_bytes() == name) else { return false };
+        lazy.loaded.get_or_init(|| {
+            let dialect = (lazy.build)();
+            assert_eq!(dialect.name, lazy.name, "a lazy dialect has the name that it was registered under");
+            self.register_now(dialect).unwrap_or_else(|error| panic!("a lazy dialect is faulty: {error}"));
+        });
+        true
+    }
+
+    /// Like [`Self::load_dialect`], for the dialect of a name such as `arith.addi`.
+    #[cold]
+    pub(crate) fn load_dialect_of(&self, name: &[u8]) -> bool {
+        memchr::memchr(b'.', name).is_some_and(|dot| self.load_dialect(&name[..dot]))
+    }
+
+    fn register_now(&self, mut dialect: Dialect) -> Result<(), RegisterError> {
         let registry = self.registry();
         let _alone = registry.registering.lock();
         let mut hashes = hashbrown::HashSet::with_capacity(dialect.ops.len());
@@ -68,6 +145,10 @@ impl Context {
             return Err(RegisterError(format!("the op '{}' {problem}", def.name)));
         }
         std::mem::take(&mut dialect.enums).into_iter().for_each(|def| _ = registry.enums.push(def));
+        for def in &dialect.ops {
+            let of_others = def.patterns.iter().filter(|pattern| pattern.root_name() != Some(&def.name));
+            dialect.lent_patterns.extend(of_others.cloned());
+        }
         let ops = std::mem::take(&mut dialect.ops).into_iter();
         dialect.registered = ops.map(|def| registry.add(OpInfo::registered(def))).collect();
         registry.dialects.push(dialect);
@@ -76,30 +157,56 @@ impl Context {
 
     /// The registered dialect of this name.
     pub fn dialect(&self, name: impl AsRef<[u8]>) -> Option<&Dialect> {
+        self.load_dialect(name.as_ref());
         self.dialect_parts().find(|dialect| dialect.name.as_bytes() == name.as_ref())
+    }
+
+    /// Whether a dialect of this name is registered. Asking does not build it.
+    pub fn has_dialect(&self, name: impl AsRef<[u8]>) -> bool {
+        self.all_dialect_names().any(|known| known.as_bytes() == name.as_ref())
     }
 
     /// The names of the registered dialects, sorted.
     pub fn dialect_names(&self) -> Vec<&str> {
-        let mut names: Vec<&str> = self.dialect_parts().map(Dialect::name).collect();
+        let mut names: Vec<&str> = self.all_dialect_names().collect();
         names.sort_unstable();
         names.dedup();
         names
     }
 
-    /// The registered ops, in the order of their registration.
+    /// The registered ops, by the name of their dialect and then in the order of their registration. This builds
+    /// every lazy dialect.
     pub fn registered_ops(&self) -> impl Iterator<Item = &OpInfo> {
-        self.dialect_parts().flat_map(|dialect| &dialect.registered).map(|&name| self.op_info(name))
+        self.dialect_names().into_iter().flat_map(|dialect| self.ops_of_dialect(dialect))
+    }
+
+    /// The ops of one dialect, in the order of their registration.
+    pub fn ops_of_dialect<'c>(&'c self, dialect: &str) -> impl Iterator<Item = &'c OpInfo> {
+        let parts = self.parts_of_dialect(dialect.as_bytes());
+        parts.flat_map(|part| &part.registered).map(|&name| self.op_info(name))
+    }
+
+    /// The canonicalization patterns for an op: its own, and then those that other ops define for it.
+    pub fn canonical_patterns<'c>(&'c self, info: &'c OpInfo) -> impl Iterator<Item = &'c Pattern> {
+        self.load_dialect(info.dialect_name().as_bytes());
+        let lent = self.dialect_parts().flat_map(|part| &part.lent_patterns);
+        info.patterns().iter().chain(lent).filter(|pattern| pattern.root_name() == Some(info.name()))
     }
 
     /// What is wrong with the formats, defaults and type rules of a dialect's ops. They are compiled on first
     /// use, and an op whose format is wrong has only the generic form; so a dialect's tests should call this.
     pub fn definition_problems(&self, dialect: &str) -> Vec<String> {
-        let ops = self.registered_ops().filter(|info| info.dialect_name() == dialect);
+        let ops = self.ops_of_dialect(dialect);
+        let lazy_part = self.dialect(dialect).filter(|_| self.load_dialect(dialect.as_bytes()));
+        let strays = lazy_part
+            .into_iter()
+            .flat_map(|part| &part.lent_patterns)
+            .filter(|pattern| pattern.root_name().is_none_or(|root| root.split('.').next() != Some(dialect)));
         ops.flat_map(|info| {
             let problems = info.layout(self).into_iter().flat_map(|layout| &layout.problems);
             problems.map(move |problem| format!("{}: {problem}", info.name()))
         })
+        .chain(strays.map(|pattern| format!("{}: its root is in another dialect", pattern.name())))
         .collect()
     }
 
@@ -115,15 +222,24 @@ impl Context {
         let found = ops.find(hash, |known| known.key == hash && *known.bytes == *name);
         match found.or_else(|| ops.find(hash, |known| *known.bytes == *name)) {
             Some((_, info)) => info,
-            None => self.op_info(self.registry().add(OpInfo::unregistered(name))),
+            None => self.intern_new_op(name),
         }
+    }
+
+    #[cold]
+    fn intern_new_op(&self, name: &[u8]) -> &OpInfo {
+        self.find_op(name).unwrap_or_else(|| {
+            self.registry().has_met_unknown_ops.store(true, Ordering::Relaxed);
+            self.op_info(self.registry().add(OpInfo::unregistered(name)))
+        })
     }
 
     /// The registered op of this name.
     #[inline]
     pub fn find_op(&self, name: impl AsRef<[u8]>) -> Option<&OpInfo> {
         let (name, hash) = (name.as_ref(), hash_name(name.as_ref()));
-        Some(self.registry().ops.find(hash, |known| known.key == hash && *known.bytes == *name)?.1)
+        let find = || self.registry().ops.find(hash, |known| known.key == hash && *known.bytes == *name);
+        Some(find().or_else(|| self.load_dialect_of(name).then(find)?)?.1)
     }
 
     /// The interned name of a key.
@@ -143,6 +259,7 @@ impl Context {
 
     /// The registered enumeration of this name, such as `arith.fastmath`.
     pub fn enum_id(&self, name: impl AsRef<[u8]>) -> Option<EnumId> {
+        self.load_dialect_of(name.as_ref());
         let mut enums = self.registry().enums.iter();
         enums.find(|(_, def)| def.name.as_bytes() == name.as_ref()).map(|(index, _)| EnumId(index as u32))
     }
@@ -153,12 +270,27 @@ impl Context {
     }
 
     pub(super) fn dialect_place(&self, name: &str) -> Option<usize> {
+        self.load_dialect(name.as_bytes());
         self.registry().dialects.iter().find(|(_, dialect)| dialect.name == name).map(|(place, _)| place)
     }
 
     #[inline]
     pub(super) fn dialect_at(&self, place: usize) -> Option<&Dialect> {
         self.registry().dialects.get(place)
+    }
+
+    /// Each registration under this name.
+    pub(super) fn parts_of_dialect<'c>(&'c self, name: &[u8]) -> impl Iterator<Item = &'c Dialect> {
+        self.load_dialect(name);
+        self.dialect_parts().filter(move |part| part.name.as_bytes() == name)
+    }
+
+    fn lazy_dialects(&self) -> impl Iterator<Item = &LazyDialect> {
+        self.registry().lazy.iter().map(|(_, lazy)| lazy)
+    }
+
+    fn all_dialect_names(&self) -> impl Iterator<Item = &str> {
+        self.dialect_parts().map(Dialect::name).chain(self.lazy_dialects().map(|lazy| -> &str { lazy.name }))
     }
 
     fn dialect_parts(&self) -> impl Iterator<Item = &Dialect> {

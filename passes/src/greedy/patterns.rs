@@ -2,20 +2,25 @@
 
 use std::cmp::Reverse;
 
-use isopass_ir::def::{OpInfo, OpName, Traits};
-use isopass_ir::{Context, Pattern};
+use hashbrown::HashMap;
+use isopass_ir::def::{OpInfo, Traits};
+use isopass_ir::{Context, OnceTable, Pattern};
 use isopass_runtime::{Rewrite, Tag};
 
 /// Patterns for the ops of one context. Build it once; all threads share it.
 pub struct PatternSet {
-    /// By [`OpName::index`].
-    plans: Vec<Plan>,
-    /// For ops that no pattern names and that were not registered when the set was built.
-    other: Plan,
+    ctx: Context,
+    source: Source,
+    /// By the index of the op's name. Each is made when its op is first met, so no dialect is built for the set.
+    plans: OnceTable<Plan, 256>,
+}
+
+enum Source {
+    Listed { by_root: HashMap<String, Vec<Pattern>>, for_any_op: Vec<Pattern> },
+    Canonical { is_chosen: Box<dyn Fn(&Pattern) -> bool + Send + Sync> },
 }
 
 /// What to try on one kind of op.
-#[derive(Clone, Default)]
 pub(super) struct Plan {
     /// Names its fold, if it has one.
     pub(super) fold: Option<Rewrite>,
@@ -26,38 +31,51 @@ pub(super) struct Plan {
 impl PatternSet {
     /// A set of these patterns. Those of equal benefit are tried in this order.
     pub fn new(ctx: &Context, patterns: impl IntoIterator<Item = Pattern>) -> Self {
-        let (mut plans, mut other) = (Vec::with_capacity(ctx.registered_ops().count()), Plan::default());
-        let mut general = Vec::new();
-        for info in
-            ctx.registered_ops().filter(|info| info.can_fold() && !info.traits().contains(Traits::CONSTANT))
-        {
-            plan_of(&mut plans, info.id()).fold = Some(Rewrite::named(Tag::FOLD, info.name()));
-        }
+        let (mut by_root, mut for_any_op) = (HashMap::<String, Vec<Pattern>>::new(), Vec::new());
         for pattern in patterns {
-            let root = pattern.root_name().map(|root| ctx.op_name(root));
-            let rewrite = Rewrite::named(Tag::APPLY_PATTERN, pattern.name());
-            let list = root.map_or(&mut general, |root| &mut plan_of(&mut plans, root).patterns);
-            list.push((pattern, rewrite));
+            match pattern.root_name() {
+                Some(root) => by_root.entry(root.to_owned()).or_default().push(pattern),
+                None => for_any_op.push(pattern),
+            }
         }
-        for plan in plans.iter_mut().chain([&mut other]) {
-            plan.patterns.extend_from_slice(&general);
-            plan.patterns.sort_by_key(|(pattern, _)| Reverse(pattern.benefit()));
-        }
-        Self { plans, other }
+        Self { ctx: ctx.clone(), source: Source::Listed { by_root, for_any_op }, plans: OnceTable::default() }
     }
 
     /// The canonicalization patterns of all the context's ops.
     pub fn canonical(ctx: &Context) -> Self {
-        Self::new(ctx, ctx.registered_ops().flat_map(OpInfo::patterns).cloned())
+        Self::canonical_where(ctx, |_| true)
+    }
+
+    /// The canonicalization patterns that pass a test.
+    pub fn canonical_where(
+        ctx: &Context,
+        is_chosen: impl Fn(&Pattern) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        let source = Source::Canonical { is_chosen: Box::new(is_chosen) };
+        Self { ctx: ctx.clone(), source, plans: OnceTable::default() }
     }
 
     #[inline(always)]
     pub(super) fn plan(&self, info: &OpInfo) -> &Plan {
-        self.plans.get(info.id().index()).unwrap_or(&self.other)
+        self.plans.get_or_init(info.id().index(), || self.make_plan(info))
     }
-}
 
-fn plan_of(plans: &mut Vec<Plan>, name: OpName) -> &mut Plan {
-    plans.resize_with(plans.len().max(name.index() + 1), Plan::default);
-    &mut plans[name.index()]
+    #[cold]
+    fn make_plan(&self, info: &OpInfo) -> Plan {
+        let mut patterns: Vec<&Pattern> = match &self.source {
+            Source::Listed { by_root, for_any_op } => {
+                by_root.get(info.name()).into_iter().flatten().chain(for_any_op).collect()
+            }
+            Source::Canonical { is_chosen } => {
+                self.ctx.canonical_patterns(info).filter(|pattern| is_chosen(pattern)).collect()
+            }
+        };
+        patterns.sort_by_key(|pattern| Reverse(pattern.benefit()));
+        let named = |pattern: &Pattern| (pattern.clone(), Rewrite::named(Tag::APPLY_PATTERN, pattern.name()));
+        let folds = info.can_fold() && !info.traits().contains(Traits::CONSTANT);
+        Plan {
+            fold: folds.then(|| Rewrite::named(Tag::FOLD, info.name())),
+            patterns: patterns.into_iter().map(named).collect(),
+        }
+    }
 }

@@ -51,7 +51,7 @@ pub(crate) fn op_records(context: &Context, dialect: &str) -> Vec<OpRecord> {
         successors: groups(info.successors()),
         properties: info.props().iter().map(|prop| property(context, prop)).collect(),
     };
-    context.ctx.registered_ops().filter(|info| info.dialect_name() == dialect).map(record).collect()
+    context.ctx.ops_of_dialect(dialect).map(record).collect()
 }
 
 #[pyfunction]

@@ -17,6 +17,8 @@ pub struct Semantics {
     pub(crate) is_matcher: bool,
 }
 
+isopass_ir::interface!(Semantics);
+
 /// What an op itself does to the payload, apart from the ops of the script that it runs.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Access {
@@ -67,12 +69,14 @@ impl Semantics {
     }
 
     pub(crate) fn of(body: &Body, op: Op) -> Option<&Self> {
-        body.info(op).extension()
+        body.info(op).interface()
     }
 }
 
 /// The patterns that an op stands for in the body of `transform.apply_patterns`. Attach it like [`Semantics`].
 pub struct PatternSource(pub(crate) Box<Patterns>);
+
+isopass_ir::interface!(PatternSource);
 
 impl PatternSource {
     /// `patterns` gets the op of the script, and is asked once in a run of it.

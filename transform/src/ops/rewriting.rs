@@ -54,7 +54,7 @@ pub(super) fn definitions() -> Vec<OpDef> {
 }
 
 fn verify_patterns(body: &Body, op: Op) -> Verdict {
-    let is_foreign = |info: &OpInfo| info.is_registered() && info.extension::<PatternSource>().is_none();
+    let is_foreign = |info: &OpInfo| info.is_registered() && info.interface::<PatternSource>().is_none();
     match body.children(op).find(|&child| is_foreign(body.info(child))) {
         Some(child) => {
             Err(body.op_error(op, "holds only sets of patterns").with_note(body.loc(child), "this is none"))
@@ -173,7 +173,7 @@ fn pattern_set(cx: &mut TransformCx<'_, '_, '_>) -> Outcome<Arc<PatternSet>> {
     }
     let mut patterns = Vec::new();
     for child in script.children(this) {
-        let source = script.info(child).extension::<PatternSource>();
+        let source = script.info(child).interface::<PatternSource>();
         let source = source
             .ok_or_else(|| script.op_error(child, "is not among the sets of patterns that are known"))?;
         patterns.extend(source.0(script, child));

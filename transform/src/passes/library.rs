@@ -39,6 +39,8 @@ pub(super) fn pass() -> PassDef {
 #[derive(Default)]
 pub(crate) struct Library(Mutex<Vec<Source>>);
 
+isopass_ir::interface!(Library);
+
 #[derive(Clone)]
 struct Source {
     path: PathBuf,
@@ -47,7 +49,7 @@ struct Source {
 
 impl Library {
     pub(super) fn of(ctx: &Context) -> Option<&Self> {
-        ctx.dialect("transform")?.find_extension()
+        ctx.dialect("transform")?.interface()
     }
 
     /// One module with the symbols of all the files, if there are any.
