@@ -15,9 +15,9 @@ mod verify;
 
 pub use analysis::{Dominance, DominatorTree, SymbolTable, Symbols, Visibility};
 pub use body::{
-    Block, Blocks, Body, BodyId, Changes, Edit, EditError, Event, EventRecord, InsertPoint, Listener,
-    Mapping, Op, OpSpec, Operands, Ops, Region, Results, Scope, Snapshot, Splicer, Successors, Use, Value,
-    ValueDef, Walk, WalkOrder,
+    Block, Blocks, Body, BodyId, Changes, Edit, EditError, Event, EventRecord, FromProp, InsertPoint,
+    IntoProp, Listener, Mapping, Mixed, MixedList, Op, OpRef, OpSpec, Operands, Ops, PropSlot, Region,
+    Results, Scope, Snapshot, Splicer, Successors, Use, Value, ValueDef, Walk, WalkOrder,
 };
 pub use builtin::{
     AffineConstraint, AffineExpr, AffineKind, AffineMap, AffineOp, Attr, AttrKind, DYNAMIC, DenseArray,

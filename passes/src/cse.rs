@@ -135,7 +135,7 @@ impl Cse<'_, '_> {
         let (mut summary, mut next) = (Some(Effects::empty()), self.body.first_op(block));
         while let Some(op) = next {
             next = self.body.next_op(op);
-            let (traits, mut effects) = (self.body.info(op).traits(), self.body.info(op).effects());
+            let (traits, mut effects) = (self.body.info(op).traits(), self.body.own_effects(op));
             if !self.body.is_plain(op) {
                 let inner = if self.body.nested(op).is_some() { None } else { self.regions_of(op) };
                 effects =

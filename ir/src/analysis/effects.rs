@@ -2,21 +2,57 @@
 
 use std::ops::ControlFlow;
 
-use crate::def::{Effects, Traits};
+use crate::def::layout::Part;
+use crate::def::{Effect, Effects, Traits};
 use crate::{Body, Op};
 
 impl Body {
+    /// What the op itself may do, without the ops in its regions, or `None` if that is not known.
+    #[inline(always)]
+    pub fn own_effects(&self, op: Op) -> Option<Effects> {
+        self.info(op).effects().or_else(|| self.asked_effects(op))
+    }
+
+    #[inline(never)]
+    fn asked_effects(&self, op: Op) -> Option<Effects> {
+        let mut all = Effects::empty();
+        self.each_own_effect(op, &mut |effect| all |= effect.kind).then_some(all)
+    }
+
+    /// Reports each of the op's own effects, with what it touches. It says `false` if they are not known.
+    pub fn each_own_effect(&self, op: Op, report: &mut dyn FnMut(Effect)) -> bool {
+        let info = self.info(op);
+        let Some((def, anywhere)) = info.def.as_ref().and_then(|def| Some((def, def.effects?))) else {
+            return false;
+        };
+        if !anywhere.is_empty() {
+            report(Effect::anywhere(anywhere));
+        }
+        for effect in info.layout(self.ctx()).into_iter().flat_map(|layout| &layout.group_effects) {
+            let on = |value| Effect::on(value, effect.kind).in_resource(effect.resource);
+            match effect.group {
+                Part::Operand(group) => self.operand_group(op, group).map(on).for_each(&mut *report),
+                Part::Result(group) => self.result_group(op, group).map(on).for_each(&mut *report),
+                Part::Prop(_) => report(Effect::anywhere(effect.kind).in_resource(effect.resource)),
+            }
+        }
+        if let Some(list) = &def.effects_by {
+            list(self, op, report);
+        }
+        true
+    }
+
     /// All that the op may do to memory, or `None` if that is not known.
     #[inline]
     pub fn effects(&self, op: Op) -> Option<Effects> {
         let info = self.info(op);
         if !info.traits().contains(Traits::RECURSIVE_EFFECTS) {
-            return info.effects();
+            return self.own_effects(op);
         }
         let mut all = Effects::empty();
         let known = self.all_reached(op, |op| {
             let info = self.info(op);
-            info.effects().map_or(ControlFlow::Break(()), |effects| {
+            self.own_effects(op).map_or(ControlFlow::Break(()), |effects| {
                 all |= effects;
                 ControlFlow::Continue(info.traits().contains(Traits::RECURSIVE_EFFECTS))
             })
@@ -34,7 +70,7 @@ impl Body {
     #[inline]
     pub(crate) fn has_only_effects(&self, op: Op, allowed: Effects) -> bool {
         self.all_reached(op, |op| match self.info(op) {
-            info if info.effects().is_some_and(|effects| allowed.contains(effects)) => {
+            info if self.own_effects(op).is_some_and(|effects| allowed.contains(effects)) => {
                 ControlFlow::Continue(info.traits().contains(Traits::RECURSIVE_EFFECTS))
             }
             _ => ControlFlow::Break(()),
@@ -59,7 +95,7 @@ impl Body {
     pub fn is_removable(&self, op: Op) -> bool {
         let (info, allowed) = (self.info(op), Effects::READ | Effects::ALLOCATE);
         !info.traits().intersects(Traits::TERMINATOR | Traits::SYMBOL)
-            && info.effects().is_some_and(|effects| allowed.contains(effects))
+            && self.own_effects(op).is_some_and(|effects| allowed.contains(effects))
             && (self.is_plain(op) || self.has_only_effects(op, allowed))
     }
 

@@ -35,7 +35,7 @@ pub(super) fn dialect() -> Dialect {
                 if body.results(op).is_empty() { Err(body.op_error(op, "needs a result")) } else { Ok(()) }
             })
             .fold(fold_cast);
-    Dialect::new("builtin").op(module).op(cast).inlinable()
+    Dialect::new("builtin").op(module).op(cast).directives(crate::text::mixed::directives()).inlinable()
 }
 
 fn verify_module(body: &Body, op: Op) -> Verdict {

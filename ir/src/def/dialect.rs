@@ -21,6 +21,7 @@ pub struct Dialect {
     /// The patterns that its ops define for other ops.
     pub(crate) lent_patterns: Vec<crate::Pattern>,
     pub(crate) enums: Vec<EnumDef>,
+    pub(crate) op_directives: Vec<super::OpDirective>,
     pub(crate) type_spelling: Option<Spelling>,
     pub(crate) attr_spelling: Option<Spelling>,
     pub(crate) allows_unknown_ops: bool,
@@ -49,6 +50,13 @@ impl Dialect {
     #[must_use]
     pub fn ops(mut self, defs: impl IntoIterator<Item = OpDef>) -> Self {
         self.ops.extend(defs.into_iter().map(Box::new));
+        self
+    }
+
+    /// Adds custom directives for the formats of its ops.
+    #[must_use]
+    pub fn directives(mut self, directives: impl IntoIterator<Item = super::OpDirective>) -> Self {
+        self.op_directives.extend(directives);
         self
     }
 

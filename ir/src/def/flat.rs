@@ -77,6 +77,7 @@ impl Flat {
         let segmented = def.props.iter().any(|prop| prop.name.ends_with("SegmentSizes"));
         if !single
             || segmented
+            || def.infer_results.is_some()
             || operands + results > POSITIONS
             || !def.regions.is_empty()
             || !def.successors.is_empty()

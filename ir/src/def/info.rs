@@ -201,7 +201,10 @@ impl OpInfo {
         Self {
             key: hash_name(def.name.as_bytes()),
             traits: def.traits,
-            effects: def.effects,
+            effects: def
+                .effects
+                .filter(|_| def.effects_by.is_none())
+                .map(|anywhere| def.group_effects.iter().fold(anywhere, |all, effect| all | effect.kind)),
             prop_slots: def.props.len() as u16,
             known_slots: Known::NAMES
                 .map(|name| def.props.iter().position(|prop| prop.name == name).map(|slot| slot as u8)),
@@ -270,7 +273,13 @@ impl OpInfo {
         self.traits.contains(traits) || !self.is_registered()
     }
 
-    /// Its own effects, if they are known.
+    /// Whether the view of a family fits it.
+    #[inline]
+    pub fn is_in_family(&self, view: std::any::TypeId) -> bool {
+        self.def.as_ref().is_some_and(|def| def.families.contains(&view))
+    }
+
+    /// Its own effects, if they are known and the same for all such ops. [`Body::own_effects`] asks one op.
     #[inline(always)]
     pub fn effects(&self) -> Option<Effects> {
         self.effects

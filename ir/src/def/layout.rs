@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::effects::GroupEffect;
 use super::flat::Flat;
 use super::format::Format;
 use super::op::Derivation;
@@ -20,6 +21,7 @@ pub(crate) struct Layout {
     pub(crate) same_types: Vec<Vec<Part>>,
     /// What is derived, from what, and how.
     pub(crate) derived_types: Vec<(Part, Part, Derivation)>,
+    pub(crate) group_effects: Vec<GroupEffect<Part>>,
     pub(crate) implicit_terminator: Option<OpName>,
     pub(crate) format: Option<Format>,
     pub(crate) flat: Option<Flat>,
@@ -94,12 +96,21 @@ impl Layout {
                     Some((resolver.part(name)?, resolver.part(source)?, derive.clone()))
                 })
                 .collect(),
+            group_effects: (def.group_effects.iter())
+                .filter_map(|effect| {
+                    Some(GroupEffect {
+                        group: resolver.part(&effect.group)?,
+                        kind: effect.kind,
+                        resource: effect.resource,
+                    })
+                })
+                .collect(),
             implicit_terminator: def.implicit_terminator.as_ref().map(|name| ctx.op_name(&**name)),
             format: None,
             flat: None,
             problems: resolver.problems,
         };
-        match def.format.as_ref().map(|text| Format::compile(text, def, &layout)) {
+        match def.format.as_ref().map(|text| Format::compile(ctx, text, def, &layout)) {
             Some(Ok(format)) => layout.format = Some(format),
             Some(Err(problem)) => layout.problems.push(format!("its format {problem}")),
             None => {}
@@ -139,6 +150,9 @@ impl super::OpInfo {
     /// Whether its type rules give every result's type, so that a builder need not be told.
     pub fn infers_results(&self, ctx: &Context) -> bool {
         let Some(layout) = self.layout(ctx) else { return false };
+        if self.def.as_ref().is_some_and(|def| def.infer_results.is_some()) {
+            return true;
+        }
         let mut known = vec![false; self.results().len()];
         for group in (0..known.len()).cycle().take(known.len().pow(2)) {
             let is_known = |part| if let Part::Result(other) = part { known[other] } else { true };
@@ -153,6 +167,9 @@ impl Body {
     /// The result types that the definition's type rules give an op with these operands and properties.
     pub fn infer_result_types(&self, spec: &OpSpec) -> Option<TypeList> {
         let (ctx, info) = (self.ctx(), self.ctx().op_info(spec.name));
+        if let Some(infer) = &info.def.as_ref()?.infer_results {
+            return infer(self, spec);
+        }
         let layout = info.layout(ctx)?;
         let mut types = SmallVec::<[Option<Type>; 4]>::from_elem(None, info.results().len());
         for _ in 0..types.len() {

@@ -1,7 +1,10 @@
 //! Op definitions, as data. Built-in dialects, an embedder's and those loaded from files all fill an [`OpDef`].
 
 mod constraints;
+mod declare;
 mod dialect;
+mod directive;
+mod effects;
 mod enums;
 pub(crate) mod flat;
 pub(crate) mod format;
@@ -14,7 +17,10 @@ mod registry;
 mod traits;
 
 pub use constraints::{Arity, AttrConstraint, AttrSyntax, Prop, RegionShape, Slot, TypeConstraint};
+pub use declare::{PartCounts, expansion};
 pub use dialect::Dialect;
+pub use directive::{DirectiveArg, OpDirective, ParsedArg, PrintedArg};
+pub use effects::{Effect, Resource};
 pub use enums::{EnumDef, EnumId};
 pub(crate) use info::{Groups, Known};
 pub use info::{OpInfo, OpKey, OpName};

@@ -1,9 +1,13 @@
 //! The record that defines an op.
 
+use std::any::TypeId;
 use std::sync::Arc;
 
+use super::effects::GroupEffect;
 use super::{Arity, Branch, Effects, Prop, RegionBranch, RegionShape, Slot, Text, Traits, TypeConstraint};
+use super::{AttrConstraint, Effect, PartCounts, Resource};
 use super::{Interface, InterfaceTable};
+use crate::TypeList;
 use crate::text::{OpParser, OpPrinter, ParseResult};
 use crate::{Attr, Body, Context, Diagnostic, Fold, Op, OpSpec, Pattern, Symbols, Type};
 
@@ -16,6 +20,8 @@ type Query<T> = Arc<dyn Fn(&Body, Op) -> T + Send + Sync>;
 type SymbolHook = Arc<dyn Fn(&Body, Op, &Symbols<'_>) -> Verdict + Send + Sync>;
 type NameHook = Arc<dyn Fn(&Body, Op, usize, &mut Vec<u8>) + Send + Sync>;
 type FoldHook = Arc<dyn Fn(&Body, Op, &[Option<Attr>]) -> Fold + Send + Sync>;
+type EffectsHook = Arc<dyn Fn(&Body, Op, &mut dyn FnMut(Effect)) + Send + Sync>;
+type ResultsHook = Arc<dyn Fn(&Body, &OpSpec) -> Option<TypeList> + Send + Sync>;
 pub(crate) type Derivation = Arc<dyn Fn(&Context, Type) -> Option<Type> + Send + Sync>;
 
 /// All that is known of one kind of op. Hooks may be called on any thread.
@@ -39,7 +45,15 @@ pub struct OpDef {
     pub(crate) name: Text,
     pub(crate) summary: Text,
     pub(crate) traits: Traits,
+    /// Those that may touch any memory. `None` if nothing is known of its effects.
     pub(crate) effects: Option<Effects>,
+    pub(crate) group_effects: Vec<GroupEffect<Text>>,
+    pub(crate) effects_by: Option<EffectsHook>,
+    /// The typed views that fit it, beside its own.
+    pub(super) families: Vec<TypeId>,
+    /// The group of operands and the property of each mixed list.
+    pub(crate) mixed_lists: Vec<(usize, usize)>,
+    pub(crate) infer_results: Option<ResultsHook>,
     pub(crate) operands: Vec<Slot<TypeConstraint>>,
     pub(crate) results: Vec<Slot<TypeConstraint>>,
     pub(crate) props: Vec<Prop>,
@@ -131,10 +145,50 @@ impl OpDef {
         self
     }
 
+    /// Adds a [mixed list](crate::MixedList): a group of `index` operands, and the property with its numbers.
+    #[must_use]
+    pub fn mixed_list(mut self, operands: impl Into<Text>, numbers: impl Into<Text>) -> Self {
+        self.mixed_lists.push((self.operands.len(), self.props.len()));
+        self.variadic_operand(operands, TypeConstraint::INDEX)
+            .prop(Prop::new(numbers, AttrConstraint::I64_ARRAY))
+    }
+
+    /// Passes it through a function that adds what several ops share.
+    #[must_use]
+    pub fn with(self, add: impl FnOnce(Self) -> Self) -> Self {
+        add(self)
+    }
+
+    /// Says that the view of a [family](crate::ops#families) fits it.
+    #[must_use]
+    pub fn in_family(mut self, view: TypeId) -> Self {
+        push(&mut self.families, view);
+        self
+    }
+
+    /// Checks that it has just the parts that its family declares, so that further ones get the right numbers.
+    ///
+    /// # Panics
+    /// If the family adds a part by a method.
+    #[must_use]
+    #[track_caller]
+    pub fn having_parts(self, parts: PartCounts) -> Self {
+        let declared = [parts.operands, parts.results, parts.props, parts.regions, parts.successors];
+        let added = [
+            self.operands.len(),
+            self.results.len(),
+            self.props.len(),
+            self.regions.len(),
+            self.successors.len(),
+        ];
+        assert!(declared == added, "the family of '{}' has parts that it does not declare", self.name);
+        self
+    }
+
     /// Adds the properties, the region and the traits of a function.
     #[must_use]
     pub fn function(self) -> Self {
-        use super::AttrConstraint as A;
+        use AttrConstraint as A;
         self.prop(Prop::new("sym_name", A::SYMBOL_NAME))
             .prop(Prop::new("function_type", A::FUNCTION_TYPE))
             .prop(Prop::new("sym_visibility", A::STRING).optional())
@@ -155,10 +209,35 @@ impl OpDef {
         self
     }
 
-    /// Lists all of the op's own effects on memory.
+    /// Lists the op's own effects that may touch any memory. With those on its groups, that must be all.
     #[must_use]
     pub fn effects(mut self, effects: Effects) -> Self {
         self.effects = Some(effects);
+        self
+    }
+
+    /// Adds an effect on the memory of each value in a group of operands or results.
+    #[must_use]
+    pub fn effect_on(self, group: impl Into<Text>, kind: Effects) -> Self {
+        self.effect_in(Resource::DEFAULT, group, kind)
+    }
+
+    /// Like [`Self::effect_on`], for another resource.
+    #[must_use]
+    pub fn effect_in(mut self, resource: Resource, group: impl Into<Text>, kind: Effects) -> Self {
+        push(&mut self.group_effects, GroupEffect { group: group.into(), kind, resource });
+        self.effects.get_or_insert_default();
+        self
+    }
+
+    /// Has each op asked for its further effects, where they depend on its types or properties.
+    #[must_use]
+    pub fn effects_by(
+        mut self,
+        list: impl Fn(&Body, Op, &mut dyn FnMut(Effect)) + Send + Sync + 'static,
+    ) -> Self {
+        self.effects_by = Some(Arc::new(list));
+        self.effects.get_or_insert_default();
         self
     }
 
@@ -195,6 +274,17 @@ impl OpDef {
         self
     }
 
+    /// Gives all result types from the operands and properties, where no type rule can. Formats and builders may
+    /// then leave them out, and the verifier compares them. The hook also gets parts that are not verified.
+    #[must_use]
+    pub fn infer_results(
+        mut self,
+        infer: impl Fn(&Body, &OpSpec) -> Option<TypeList> + Send + Sync + 'static,
+    ) -> Self {
+        self.infer_results = Some(Arc::new(infer));
+        self
+    }
+
     /// Says that the op's parent has one of these names.
     #[must_use]
     pub fn parents<N: Into<Text>>(mut self, names: impl IntoIterator<Item = N>) -> Self {
@@ -214,6 +304,15 @@ impl OpDef {
     pub fn verify(mut self, check: impl Fn(&Body, Op) -> Verdict + Send + Sync + 'static) -> Self {
         self.verify = Some(Arc::new(check));
         self
+    }
+
+    /// Like [`Self::verify`], but it keeps the check that the op has, and runs after that.
+    #[must_use]
+    pub fn also_verify(mut self, check: impl Fn(&Body, Op) -> Verdict + Send + Sync + 'static) -> Self {
+        match self.verify.take() {
+            Some(earlier) => self.verify(move |body, op| earlier(body, op).and_then(|()| check(body, op))),
+            None => self.verify(check),
+        }
     }
 
     /// Checks the op, after the ops in its regions.
@@ -287,8 +386,8 @@ impl OpDef {
 
 /// The op's custom syntax. Without one it has only the generic form.
 impl OpDef {
-    /// Gives a declarative format, in the language of MLIR's `assemblyFormat` with no `custom<...>` but
-    /// `custom<DynamicIndexList>`.
+    /// Gives a declarative format, in the language of MLIR's `assemblyFormat`. A `custom<Name>(...)` in it names an
+    /// [`OpDirective`](super::OpDirective).
     #[must_use]
     pub fn format(mut self, format: impl Into<Text>) -> Self {
         self.format = Some(format.into());

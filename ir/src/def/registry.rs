@@ -269,6 +269,18 @@ impl Context {
         &self.registry().enums[id.0 as usize]
     }
 
+    /// The directive with this name and number of arguments, of a dialect or else of `builtin`.
+    pub(super) fn op_directive(
+        &self,
+        dialect: &str,
+        name: &str,
+        arguments: usize,
+    ) -> Option<super::OpDirective> {
+        let parts = self.parts_of_dialect(dialect.as_bytes()).chain(self.parts_of_dialect(b"builtin"));
+        let mut directives = parts.flat_map(|part| &part.op_directives);
+        directives.find(|directive| directive.name() == name && directive.arguments == arguments).cloned()
+    }
+
     pub(super) fn dialect_place(&self, name: &str) -> Option<usize> {
         self.load_dialect(name.as_bytes());
         self.registry().dialects.iter().find(|(_, dialect)| dialect.name == name).map(|(place, _)| place)

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Rewriter;
 use crate::def::{Arity, OpKey, OpName};
-use crate::{Attr, Block, Context, Loc, NamedAttr, Op, OpSpec, Type, Value};
+use crate::{Attr, Block, Context, IntoProp, Loc, Mixed, NamedAttr, Op, OpSpec, Type, Value};
 
 /// The ways to say which op to build.
 pub trait IntoOpName {
@@ -86,6 +86,20 @@ impl<'r, 'a> OpBuilder<'r, 'a> {
         self
     }
 
+    /// Sets the property in a slot from a Rust value.
+    #[inline]
+    pub fn set(mut self, slot: usize, value: impl IntoProp) -> Self {
+        self.spec.set(self.rewriter.ctx(), slot, value);
+        self
+    }
+
+    /// Adds the values of a mixed list as a group of operands, and puts its numbers in a slot.
+    pub fn mixed_list(self, slot: usize, entries: &[Mixed]) -> Self {
+        let numbers: crate::Shape = entries.iter().map(|entry| entry.number()).collect();
+        let array = self.rewriter.ctx().i64_array_attr(&numbers);
+        self.prop(slot, array).operands(entries.iter().filter_map(|entry| entry.value()))
+    }
+
     /// Sets the property or discardable attribute of this name.
     pub fn attr(mut self, name: &str, value: Attr) -> Self {
         let ctx = self.rewriter.ctx();
@@ -102,6 +116,12 @@ impl<'r, 'a> OpBuilder<'r, 'a> {
     /// Adds a successor.
     pub fn successor(mut self, block: Block) -> Self {
         self.spec.successors.push(block);
+        self
+    }
+
+    /// Adds successors.
+    pub fn successors(mut self, blocks: impl IntoIterator<Item = Block>) -> Self {
+        self.spec.successors.extend(blocks);
         self
     }
 

@@ -13,8 +13,34 @@ pub(super) fn check(body: &Body, op: Op, info: &OpInfo, def: &OpDef, layout: &La
     check_parts(body, op, info, def, layout)?;
     traits::check_shapes(body, op)?;
     traits::check_structure(body, op, def, layout)?;
+    def.mixed_lists.iter().try_for_each(|&(group, slot)| check_mixed_list(body, op, def, group, slot))?;
     def.verify.as_ref().map_or(Ok(()), |check| check(body, op))?;
+    if def.infer_results.is_some() {
+        check_inferred_results(body, op)?;
+    }
     if def.branch.is_some() { control_flow::check_branch(body, op) } else { Ok(()) }
+}
+
+fn check_mixed_list(body: &Body, op: Op, def: &OpDef, group: usize, slot: usize) -> Verdict {
+    let numbers = body.prop(op, slot).and_then(|attr| body.ctx().as_i64_array(attr));
+    let dynamic = numbers.into_iter().flatten().filter(|&number| number == crate::DYNAMIC).count();
+    let (given, name) = (body.operand_range(op, group).len(), &def.operands[group].name);
+    if given == dynamic {
+        return Ok(());
+    }
+    Err(fail(body, op, format_args!("has {given} operands for {dynamic} dynamic entries in its {name}")))
+}
+
+#[inline(never)]
+fn check_inferred_results(body: &Body, op: Op) -> Verdict {
+    match body.infer_result_types(&body.spec_of(op)) {
+        Some(inferred) if body.result_types(op).eq(inferred.iter().copied()) => Ok(()),
+        Some(inferred) => {
+            let names: Vec<String> = inferred.iter().map(|&ty| body.ctx().type_to_string(ty)).collect();
+            Err(fail(body, op, format_args!("must have the result types ({})", names.join(", "))))
+        }
+        None => Err(fail(body, op, "has operands and attributes that give no result type")),
+    }
 }
 
 #[inline(always)]

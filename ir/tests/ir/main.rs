@@ -2,6 +2,7 @@
 
 mod blocks;
 mod bodies;
+mod declarations;
 mod dominance;
 mod edits;
 mod formats;

@@ -1,6 +1,7 @@
 //! Reads the text of a format.
 
-use super::{Anchor, Clause, Element, Format, Group, Step, Typed};
+use super::{Anchor, Clause, Custom, CustomArg, Element, Format, Group, Step, Typed};
+use crate::Context;
 use crate::def::layout::{Layout, Part, find_part};
 use crate::def::{Arity, AttrSyntax, OpDef};
 
@@ -10,9 +11,10 @@ type Outcome<T> = Result<T, String>;
 const MAX_GROUP_DEPTH: usize = 32;
 
 impl Format {
-    pub(crate) fn compile(text: &str, def: &OpDef, layout: &Layout) -> Outcome<Format> {
+    pub(crate) fn compile(ctx: &Context, text: &str, def: &OpDef, layout: &Layout) -> Outcome<Format> {
         let spacing = Spacing { wanted: true, after_punctuation: false };
         let mut compiler = Compiler {
+            ctx,
             rest: text.trim_start(),
             def,
             spacing,
@@ -37,7 +39,9 @@ impl Format {
             _ => !compiler.typed.contains(&Typed::Results(Group::All)),
         });
         let spelled_props = inferable.fold(compiler.props, |bits, (slot, _)| bits | 1 << slot);
-        Ok(Format { steps, inferred: compiler.infer(layout)?, spelled_props })
+        let spells_results = compiler.typed.iter().any(|typed| matches!(typed, Typed::Results(_)));
+        let infers_results = def.infer_results.is_some() && !spells_results;
+        Ok(Format { steps, inferred: compiler.infer(layout, infers_results)?, spelled_props, infers_results })
     }
 }
 
@@ -49,6 +53,7 @@ struct Spacing {
 }
 
 struct Compiler<'a> {
+    ctx: &'a Context,
     rest: &'a str,
     def: &'a OpDef,
     spacing: Spacing,
@@ -99,7 +104,7 @@ impl<'a> Compiler<'a> {
                 "regions" => Element::Regions { first: 0, variadic: true },
                 "successors" => Element::Successors { first: 0, variadic: true },
                 "type" => self.parenthesized(Self::types)?,
-                "custom" if self.eat("<DynamicIndexList>") => self.parenthesized(Self::index_list)?,
+                "custom" => self.custom()?,
                 "functional-type" => self.parenthesized(|compiler| {
                     let inputs = compiler.typed()?;
                     compiler.expect(",")?;
@@ -168,7 +173,9 @@ impl<'a> Compiler<'a> {
     /// An optional property outside any group may be left out.
     fn skippable(&self, step: Step) -> Step {
         match step.element {
-            Element::Prop(slot) if self.def.props[slot].optional && self.unit_of(&step.element).is_none() => {
+            Element::Prop(slot) | Element::QualifiedProp(slot)
+                if self.def.props[slot].optional && self.unit_of(&step.element).is_none() =>
+            {
                 let clause = Clause { steps: vec![step], anchors: vec![Anchor::Prop(slot)], unit: None };
                 Step { space: false, element: Element::Optional(Box::new(clause), Vec::new()) }
             }
@@ -189,24 +196,58 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    fn index_list(&mut self) -> Outcome<Element> {
-        self.expect("$")?;
-        let values = self.variable()?;
-        self.expect(",")?;
-        self.expect("$")?;
-        let numbers = self.variable()?;
-        let round = [",", "\"{}\"", ",", "\"::mlir::AsmParser::Delimiter::Paren\""];
-        let brackets = match round.iter().take_while(|token| self.eat(token)).count() {
-            0 => *b"[]",
-            count if count == round.len() => *b"()",
-            _ => return Err("uses an index list whose arguments need C++".into()),
-        };
-        match (values, numbers) {
-            (Element::Operands(Group::One(group)), Element::Prop(slot)) => {
-                Ok(Element::IndexList { group, slot, brackets })
+    fn custom(&mut self) -> Outcome<Element> {
+        self.expect("<")?;
+        let name = self.word();
+        self.expect(">")?;
+        let arguments = self.parenthesized(|compiler| {
+            let mut arguments = Vec::new();
+            while !compiler.rest.starts_with(')') && (arguments.is_empty() || compiler.eat(",")) {
+                arguments.push(compiler.custom_argument()?);
             }
-            _ => Err("has an index list that is not operands and an array".into()),
+            Ok(arguments)
+        })?;
+        let dialect = self.def.name.split('.').next().unwrap_or_default();
+        let directive = (self.ctx.op_directive(dialect, name, arguments.len()))
+            .ok_or_else(|| format!("uses 'custom<{name}>', which needs C++"))?;
+        Ok(Element::Custom(Box::new(Custom { directive, arguments })))
+    }
+
+    /// An argument, and whether it only refers to something.
+    fn custom_argument(&mut self) -> Outcome<(CustomArg, bool)> {
+        if let Some(rest) = self.rest.strip_prefix('"') {
+            let (text, rest) = rest.split_once('"').ok_or("has an open \"")?;
+            self.rest = rest.trim_start();
+            return Ok((CustomArg::Text(text.into()), true));
         }
+        let element = if self.eat("$") {
+            self.variable()?
+        } else {
+            match self.word() {
+                "type" => Element::Types(self.parenthesized(Self::typed)?),
+                "attr-dict" => return Ok((CustomArg::Other, false)),
+                "ref" => {
+                    // What is only referred to does not count as spelled.
+                    let (operands, typed, props) = (self.operands.len(), self.typed.len(), self.props);
+                    let (argument, _) = self.parenthesized(Self::custom_argument)?;
+                    self.operands.truncate(operands);
+                    self.typed.truncate(typed);
+                    self.props = props;
+                    return Ok((argument, true));
+                }
+                other => {
+                    return Err(format!("gives a directive '{other}', which is no variable, type or text"));
+                }
+            }
+        };
+        let argument = match element {
+            Element::Operands(group) => CustomArg::Operands(group),
+            Element::Types(typed) => CustomArg::Types(typed),
+            Element::Prop(slot) => CustomArg::Prop(slot),
+            Element::Regions { first, .. } => CustomArg::Regions(first),
+            _ => CustomArg::Other,
+        };
+        Ok((argument, false))
     }
 
     fn qualified(&mut self) -> Outcome<Option<Step>> {
@@ -215,10 +256,10 @@ impl<'a> Compiler<'a> {
             Some(&Element::StrippedType(typed, _)) => {
                 Ok(step.map(|step| Step { element: Element::Types(typed), ..step }))
             }
-            Some(Element::Prop(slot))
-                if !matches!(self.def.props[*slot].constraint.syntax(), AttrSyntax::Full) =>
+            Some(&Element::Prop(slot))
+                if !matches!(self.def.props[slot].constraint.syntax(), AttrSyntax::Full) =>
             {
-                Err("qualifies a property that has a short spelling".into())
+                Ok(step.map(|step| Step { element: Element::QualifiedProp(slot), ..step }))
             }
             _ => Ok(step),
         }
@@ -244,7 +285,7 @@ impl<'a> Compiler<'a> {
         let otherwise = if self.eat(":") { self.parenthesized(Self::steps)?.0 } else { Vec::new() };
         self.expect("?")?;
         let anchor = anchor.ok_or("has an optional group with no anchor in its first part")?;
-        let anchors = self.anchor_of(&steps[anchor].element).into_iter().collect();
+        let anchors = anchors_of(&steps[anchor].element);
         Ok(Element::Optional(Box::new(self.clause(steps, anchors)?), otherwise))
     }
 
@@ -253,7 +294,7 @@ impl<'a> Compiler<'a> {
         while clauses.is_empty() || self.eat("|") {
             self.spacing = Spacing { wanted: true, after_punctuation: false };
             let (steps, _) = self.steps()?;
-            let anchors = steps.iter().filter_map(|step| self.anchor_of(&step.element)).collect();
+            let anchors = steps.iter().flat_map(|step| anchors_of(&step.element)).collect();
             clauses.push(self.clause(steps, anchors)?);
         }
         Ok(Element::AnyOrder(clauses))
@@ -264,7 +305,7 @@ impl<'a> Compiler<'a> {
         let unit = place.and_then(|place| self.unit_of(&steps.remove(place + 1).element));
         let first = steps.iter().find(|step| !matches!(step.element, Element::Space | Element::Newline));
         let guarded = first.is_some_and(|step| {
-            use Element::{AnyOrder, AttrDict, FunctionalType, IndexList, Optional, PropDict, StrippedType};
+            use Element::{AnyOrder, AttrDict, FunctionalType, Optional, PropDict, StrippedType};
             !matches!(
                 step.element,
                 AttrDict { .. }
@@ -272,7 +313,6 @@ impl<'a> Compiler<'a> {
                     | FunctionalType(..)
                     | Optional(..)
                     | AnyOrder(_)
-                    | IndexList { .. }
                     | StrippedType(..)
             )
         });
@@ -282,23 +322,13 @@ impl<'a> Compiler<'a> {
         Ok(Clause { steps, anchors, unit })
     }
 
-    fn anchor_of(&self, element: &Element) -> Option<Anchor> {
-        match *element {
-            Element::Operands(group) => Some(Anchor::Values(Typed::Operands(group))),
-            Element::Types(typed) | Element::FunctionalType(typed, _) => Some(Anchor::Values(typed)),
-            Element::Prop(slot) => Some(Anchor::Prop(slot)),
-            Element::Regions { first, .. } => Some(Anchor::Region(first)),
-            _ => None,
-        }
-    }
-
     fn unit_of(&self, element: &Element) -> Option<usize> {
         let Element::Prop(slot) = *element else { return None };
         matches!(self.def.props[slot].constraint.syntax(), AttrSyntax::Unit).then_some(slot)
     }
 
     /// Finds a source for each type that is not spelled.
-    fn infer(&self, layout: &Layout) -> Outcome<Vec<(Part, super::Inference)>> {
+    fn infer(&self, layout: &Layout, infers_results: bool) -> Outcome<Vec<(Part, super::Inference)>> {
         let spelled = |part| match part {
             Part::Operand(n) => {
                 [Group::All, Group::One(n)].iter().any(|&g| self.typed.contains(&Typed::Operands(g)))
@@ -313,9 +343,8 @@ impl<'a> Compiler<'a> {
             Part::Result(group) => self.def.results[group].arity == Arity::One,
             Part::Prop(slot) => !self.def.props[slot].optional,
         };
-        let all = (0..self.def.operands.len())
-            .map(Part::Operand)
-            .chain((0..self.def.results.len()).map(Part::Result));
+        let results = if infers_results { 0 } else { self.def.results.len() };
+        let all = (0..self.def.operands.len()).map(Part::Operand).chain((0..results).map(Part::Result));
         let mut missing: Vec<Part> = all.filter(|&part| !spelled(part)).collect();
         let mut inferred = Vec::new();
         while !missing.is_empty() {
@@ -359,5 +388,25 @@ impl<'a> Compiler<'a> {
 
     fn expect(&mut self, token: &str) -> Outcome<()> {
         if self.eat(token) { Ok(()) } else { Err(format!("lacks a '{token}' before '{}'", self.rest)) }
+    }
+}
+
+/// What must be there for an element to be printed. For a directive, any of its arguments will do.
+fn anchors_of(element: &Element) -> Vec<Anchor> {
+    let of_argument = |(argument, is_reference): &(CustomArg, bool)| match *argument {
+        _ if *is_reference => None,
+        CustomArg::Operands(group) => Some(Anchor::Values(Typed::Operands(group))),
+        CustomArg::Types(typed) => Some(Anchor::Values(typed)),
+        CustomArg::Prop(slot) => Some(Anchor::Prop(slot)),
+        CustomArg::Regions(first) => Some(Anchor::Region(first)),
+        CustomArg::Text(_) | CustomArg::Other => None,
+    };
+    match *element {
+        Element::Operands(group) => vec![Anchor::Values(Typed::Operands(group))],
+        Element::Types(typed) | Element::FunctionalType(typed, _) => vec![Anchor::Values(typed)],
+        Element::Prop(slot) | Element::QualifiedProp(slot) => vec![Anchor::Prop(slot)],
+        Element::Regions { first, .. } => vec![Anchor::Region(first)],
+        Element::Custom(ref custom) => custom.arguments.iter().filter_map(of_argument).collect(),
+        _ => Vec::new(),
     }
 }

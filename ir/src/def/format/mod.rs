@@ -2,6 +2,7 @@
 
 mod compile;
 
+use super::OpDirective;
 use super::layout::{Inference, Part};
 
 pub(crate) struct Format {
@@ -10,6 +11,8 @@ pub(crate) struct Format {
     pub(crate) inferred: Vec<(Part, Inference)>,
     /// A bit for each property that the steps spell, and so `attr-dict` does not.
     pub(crate) spelled_props: u64,
+    /// Whether the result types are left to the definition's hook.
+    pub(crate) infers_results: bool,
 }
 
 /// An element of a format, and whether a space is printed before it.
@@ -43,12 +46,9 @@ pub(crate) enum Element {
     Types(Typed),
     /// One type, without this `dialect.name`.
     StrippedType(Typed, Box<str>),
-    /// `[%a, 4]`: an `array<i64>` whose dynamic entries are a group of operands.
-    IndexList {
-        group: usize,
-        slot: usize,
-        brackets: [u8; 2],
-    },
+    /// A property with a short spelling, written as any attribute.
+    QualifiedProp(usize),
+    Custom(Box<Custom>),
     FunctionalType(Typed, Typed),
     AttrDict {
         keyword: bool,
@@ -58,6 +58,23 @@ pub(crate) enum Element {
     Optional(Box<Clause>, Vec<Step>),
     /// `oilist(...)`: clauses in any order, each at most once.
     AnyOrder(Vec<Clause>),
+}
+
+/// `custom<Name>(...)`
+pub(crate) struct Custom {
+    pub(crate) directive: OpDirective,
+    /// Each with whether it is a `ref(...)` to what an earlier step has read.
+    pub(crate) arguments: Vec<(CustomArg, bool)>,
+}
+
+pub(crate) enum CustomArg {
+    Operands(Group),
+    Types(Typed),
+    Prop(usize),
+    Regions(usize),
+    Text(Box<str>),
+    /// Successors or `attr-dict`, which the directive reaches through the op.
+    Other,
 }
 
 /// Steps that are there or not, as their first token shows.

@@ -5,11 +5,11 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::{OpParser, OperandList};
-use crate::def::format::{Clause, Element, Format, Group, Step, Typed};
+use crate::def::format::{Clause, Custom, CustomArg, Element, Format, Group, Step, Typed};
 use crate::def::layout::{Layout, Part};
-use crate::def::{Arity, AttrSyntax, EnumDef, OpInfo};
+use crate::def::{Arity, AttrSyntax, EnumDef, OpInfo, ParsedArg};
 use crate::text::ParseResult;
-use crate::{Attr, AttrKind, DYNAMIC, Diagnostic, OpSpec, Shape, Type, TypeList};
+use crate::{Attr, AttrKind, Diagnostic, OpSpec, Type, TypeList};
 
 /// The operands and types of one op in the order of the text, and which of them belong to each group.
 struct Pieces<'s> {
@@ -53,6 +53,24 @@ impl Pieces<'_> {
             Typed::Results(Group::One(group)) => self.groups[self.layout.operands.len() + group].types = span,
             Typed::Operands(Group::All) => self.all[1] = Some(span),
             Typed::Results(Group::All) => self.all[2] = Some(span),
+        }
+    }
+
+    fn types_of(&self, typed: Typed) -> &[Type] {
+        let span = match typed {
+            Typed::Operands(Group::One(group)) => self.groups[group].types,
+            Typed::Results(Group::One(group)) => self.groups[self.layout.operands.len() + group].types,
+            Typed::Operands(Group::All) => self.all[1].unwrap_or_default(),
+            Typed::Results(Group::All) => self.all[2].unwrap_or_default(),
+        };
+        &self.types[span.range()]
+    }
+
+    #[inline(always)]
+    fn operand_span(&mut self, group: Group) -> &mut Span {
+        match group {
+            Group::One(group) => &mut self.groups[group].operands,
+            Group::All => self.all[0].get_or_insert_default(),
         }
     }
 
@@ -131,7 +149,13 @@ impl<'s> OpParser<'s> {
             }
             pieces.set_types(typed, start);
         }
-        self.assemble(pieces, spec)
+        self.assemble(pieces, spec)?;
+        if format.infers_results {
+            let results = self.body.infer_result_types(spec);
+            spec.results = results
+                .ok_or_else(|| unfit(info, spec, "its operands and attributes give no result type"))?;
+        }
+        Ok(())
     }
 
     #[inline(always)]
@@ -186,11 +210,7 @@ impl<'s> OpParser<'s> {
                             pieces.operands.push(self.operand()?);
                         }
                     }
-                    let span = Span::new(start, pieces.operands.len());
-                    match group {
-                        Group::One(group) => pieces.groups[group].operands = span,
-                        Group::All => pieces.all[0] = Some(span),
-                    }
+                    *pieces.operand_span(group) = Span::new(start, pieces.operands.len());
                 }
                 &Element::Types(typed) => {
                     let start = pieces.types.len();
@@ -256,19 +276,8 @@ impl<'s> OpParser<'s> {
                 pieces.types.push(self.stripped_type(name)?);
                 pieces.set_types(typed, start);
             }
-            Element::IndexList { group, slot, brackets: [open, close] } => {
-                let (start, mut numbers) = (pieces.operands.len(), Shape::new());
-                self.delimited(open, close, |p| {
-                    let is_dynamic = p.at_operand();
-                    if is_dynamic {
-                        pieces.operands.push(p.operand()?);
-                    }
-                    numbers.push(if is_dynamic { DYNAMIC } else { p.integer()? });
-                    Ok(())
-                })?;
-                pieces.groups[group].operands = Span::new(start, pieces.operands.len());
-                spec.set_prop(slot, self.ctx.i64_array_attr(&numbers));
-            }
+            Element::QualifiedProp(slot) => spec.set_prop(slot, self.attr()?),
+            Element::Custom(ref custom) => self.custom(custom, pieces, spec)?,
             Element::AttrDict { .. } => self.attr_dict_with_keyword(spec)?,
             Element::PropDict => self.prop_dict(pieces.info, spec)?,
             Element::AnyOrder(ref clauses) => {
@@ -282,6 +291,72 @@ impl<'s> OpParser<'s> {
         Ok(())
     }
 
+    fn custom(&mut self, custom: &Custom, pieces: &mut Pieces<'s>, spec: &mut OpSpec) -> ParseResult<()> {
+        let mut arguments = SmallVec::<[ParsedArg<'_>; 4]>::new();
+        let mut first_region = None;
+        for (argument, is_reference) in &custom.arguments {
+            let mut given = ParsedArg::default();
+            match (argument, is_reference) {
+                (&CustomArg::Operands(group), true) => {
+                    let span = pieces.operand_span(group).range();
+                    given.operands = pieces.operands[span].into();
+                }
+                (&CustomArg::Types(typed), true) => given.types = pieces.types_of(typed).into(),
+                (&CustomArg::Prop(slot), true) => {
+                    given.attr = spec.prop(slot).or(pieces.layout.props[slot].default)
+                }
+                (CustomArg::Text(text), _) => given.text = text,
+                (&CustomArg::Regions(first), false) => first_region = first_region.or(Some(first)),
+                _ => {}
+            }
+            arguments.push(given);
+        }
+        // Its regions go to their place in the definition, as those of a plain step do.
+        let later_regions: SmallVec<[_; 2]> = first_region.map_or_else(SmallVec::new, |first| {
+            self.fill_absent_regions(first, spec);
+            spec.regions.drain(first..).skip(1).collect()
+        });
+        (custom.directive.parse)(self, spec, &mut arguments)?;
+        spec.regions.extend(later_regions);
+        let filled = custom.arguments.iter().zip(arguments).filter(|((_, is_reference), _)| !is_reference);
+        for ((argument, _), parsed) in filled {
+            match (argument, parsed.attr) {
+                (&CustomArg::Operands(group), _) => {
+                    let start = pieces.operands.len();
+                    pieces.operands.extend(parsed.operands);
+                    *pieces.operand_span(group) = Span::new(start, pieces.operands.len());
+                }
+                (&CustomArg::Types(typed), _) => {
+                    let start = pieces.types.len();
+                    pieces.types.extend(parsed.types);
+                    pieces.set_types(typed, start);
+                }
+                (&CustomArg::Prop(slot), Some(attr)) => spec.set_prop(slot, attr),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// A clause that starts with a directive is there if the directive takes anything.
+    #[inline(never)]
+    fn directive_clause(
+        &mut self,
+        clause: &Clause,
+        pieces: &mut Pieces<'s>,
+        spec: &mut OpSpec,
+    ) -> ParseResult<bool> {
+        let (start, (directive, rest)) = (self.pos(), clause.steps.split_at(1));
+        self.steps(directive, pieces, spec)?;
+        if self.pos() == start {
+            return Ok(false);
+        }
+        if let Some(slot) = clause.unit {
+            spec.set_prop(slot, Attr::UNIT);
+        }
+        self.steps(rest, pieces, spec).map(|()| true)
+    }
+
     #[inline(always)]
     fn fill_absent_regions(&mut self, count: usize, spec: &mut OpSpec) {
         while spec.regions.len() < count {
@@ -293,7 +368,8 @@ impl<'s> OpParser<'s> {
     #[inline(always)]
     fn clause(&mut self, clause: &Clause, pieces: &mut Pieces<'s>, spec: &mut OpSpec) -> ParseResult<bool> {
         if !self.starts(clause, pieces) {
-            return Ok(false);
+            let by_directive = matches!(clause.steps[0].element, Element::Custom(_));
+            return if by_directive { self.directive_clause(clause, pieces, spec) } else { Ok(false) };
         }
         if let Some(slot) = clause.unit {
             spec.set_prop(slot, Attr::UNIT);
@@ -312,6 +388,7 @@ impl<'s> OpParser<'s> {
             }
             Some(Element::Operands(_)) => self.at_optional_operand(),
             Some(Element::Types(_)) => self.at_type(),
+            Some(Element::QualifiedProp(_)) => self.at_attr() && self.peek() != b'{',
             Some(Element::Regions { .. }) => self.peek() == b'{',
             Some(Element::Successors { .. }) => self.peek() == b'^',
             Some(&Element::Prop(slot)) => match pieces.info.props()[slot].constraint.syntax() {

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::{OpPrinter, RegionStyle};
 use crate::def::flat::{Flat, Token};
-use crate::def::format::{Anchor, Clause, Element, Format, Group, Step, Typed};
+use crate::def::format::{Anchor, Clause, Custom, CustomArg, Element, Format, Group, Step, Typed};
 use crate::def::layout::Layout;
-use crate::def::{AttrSyntax, EnumDef};
-use crate::{Attr, Body, DYNAMIC, Op, Region, Type};
+use crate::def::{AttrSyntax, EnumDef, PrintedArg};
+use crate::{Attr, Body, Op, OpRef, Region, Type};
 
 #[derive(Clone, Copy)]
 struct Subject<'f> {
@@ -93,16 +95,12 @@ impl OpPrinter<'_> {
             Element::StrippedType(typed, ref name) => {
                 types(body, op, typed).for_each(|ty| self.stripped_type(ty, name))
             }
-            Element::IndexList { group, slot, brackets: [open, close] } => {
-                let mut values = body.operand_group(op, group);
-                let numbers = body.prop(op, slot).and_then(|numbers| body.ctx().as_i64_array(numbers));
-                self.writer.out.push(open);
-                self.separated(numbers.into_iter().flatten(), |p, number| match number {
-                    DYNAMIC => p.values(values.next()),
-                    _ => p.integer(number),
-                });
-                self.writer.out.push(close);
-            }
+            Element::QualifiedProp(slot) => body
+                .prop(op, slot)
+                .or(layout.props[slot].default)
+                .into_iter()
+                .for_each(|value| self.attr(value)),
+            Element::Custom(ref custom) => self.custom(custom, subject),
             Element::AttrDict { keyword } => {
                 let apart = format.steps.iter().any(|step| matches!(step.element, Element::PropDict));
                 let entries = self.unspelled(op, if apart { u64::MAX } else { format.spelled_props }, true);
@@ -119,6 +117,27 @@ impl OpPrinter<'_> {
             }
             _ => {}
         }
+    }
+
+    fn custom(&mut self, custom: &Custom, subject: &Subject<'_>) {
+        let (body, op) = (self.body, subject.op);
+        let mut arguments = SmallVec::<[PrintedArg<'_>; 4]>::new();
+        for (argument, _) in &custom.arguments {
+            let mut shown = PrintedArg::default();
+            match *argument {
+                CustomArg::Operands(group) => {
+                    shown.operands = body.operands(op).slice(range(body, op, Typed::Operands(group))).to_vec()
+                }
+                CustomArg::Types(typed) => shown.types = types(body, op, typed).collect(),
+                CustomArg::Prop(slot) => {
+                    shown.attr = body.prop(op, slot).or(subject.layout.props[slot].default)
+                }
+                CustomArg::Text(ref text) => shown.text = text,
+                CustomArg::Regions(_) | CustomArg::Other => {}
+            }
+            arguments.push(shown);
+        }
+        (custom.directive.print)(self, OpRef::new(body, op), &arguments);
     }
 
     fn declared_prop(&mut self, slot: usize, subject: &Subject<'_>) {
