@@ -5,12 +5,12 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Instant;
 
 use serde_json::json;
 use statrs::statistics::{Data, OrderStatistics, Statistics};
 
 use super::output::Output;
+use super::stopwatch::Stopwatch;
 use crate::report::render::duration;
 use crate::trace::Kind;
 use crate::{Error, Profile};
@@ -31,6 +31,9 @@ pub(super) struct Bench {
     /// Where the traces go, as run-001.json and so on; with two commands, under base/ and new/
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// Run any command as it is, and keep only its wall time and CPU time
+    #[arg(long)]
+    no_trace: bool,
     /// Also write the times as Google Benchmark's JSON
     #[arg(long, value_name = "FILE")]
     google_benchmark: Option<PathBuf>,
@@ -48,6 +51,7 @@ struct Side<'a> {
     /// `base/`, `new/`, or nothing for a lone command.
     prefix: &'static str,
     words: &'a [OsString],
+    is_traced: bool,
     /// Nanoseconds in each run: the wall time, and the work of each step and pass.
     measures: BTreeMap<String, Vec<f64>>,
     /// The work of all threads in each run.
@@ -83,7 +87,9 @@ impl Bench {
     }
 
     fn sides(&self) -> Result<Vec<Side<'_>>, Error> {
-        let side = |prefix, words| Side { prefix, words, measures: BTreeMap::new(), work: Vec::new() };
+        let is_traced = !self.no_trace;
+        let side =
+            |prefix, words| Side { prefix, words, is_traced, measures: BTreeMap::new(), work: Vec::new() };
         match self.command.split(|word| word == VERSUS).collect::<Vec<_>>()[..] {
             [only] => Ok(vec![side("", only)]),
             [base @ [_, ..], new @ [_, ..]] => Ok(vec![side("base/", base), side("new/", new)]),
@@ -118,23 +124,14 @@ impl Side<'_> {
     fn execute(&self, trace: &Path) -> Result<f64, Error> {
         let (program, arguments) = (Path::new(&self.words[0]), &self.words[1..]);
         let mut command = Command::new(program);
-        let templates: Vec<Option<&str>> =
-            arguments.iter().map(|word| word.to_str().filter(|word| word.contains(PLACEHOLDER))).collect();
-        let fill = |template: &str| {
-            template.split(PLACEHOLDER).map(OsStr::new).collect::<Vec<_>>().join(trace.as_os_str())
-        };
-        command.args(
-            arguments
-                .iter()
-                .zip(&templates)
-                .map(|(word, template)| template.map_or_else(|| word.clone(), fill)),
-        );
-        if templates.iter().all(Option::is_none) {
-            command.arg(fill("--profile-actions-to={trace}"));
+        if self.is_traced {
+            command.args(with_trace(arguments, trace));
+        } else {
+            command.args(arguments);
         }
-        let start = Instant::now();
+        let stopwatch = Stopwatch::start();
         let result = command.stdin(Stdio::null()).stdout(Stdio::null()).output();
-        let wall = start.elapsed();
+        let timed = stopwatch.stop();
         let result = result.map_err(|error| Error::from(error).in_file(program))?;
         if !result.status.success() {
             String::from_utf8_lossy(&result.stderr)
@@ -142,12 +139,15 @@ impl Side<'_> {
                 .for_each(|line| super::tell("the command said", line));
             return Err(Error::new(format!("the command failed ({})", result.status)).in_file(program));
         }
-        if !trace.exists() {
-            let message =
-                format!("the command wrote no trace; put {PLACEHOLDER} where it takes the trace's path");
+        if !self.is_traced {
+            fs::write(trace, timed.as_trace()).map_err(|error| Error::from(error).in_file(trace))?;
+        } else if !trace.exists() {
+            let message = format!(
+                "the command wrote no trace; put {PLACEHOLDER} where it takes the trace's path, or use --no-trace"
+            );
             return Err(Error::new(message).in_file(program));
         }
-        Ok(wall.as_nanos() as f64)
+        Ok(timed.wall.as_nanos() as f64)
     }
 
     fn record(&mut self, wall: f64, profile: &Profile) {
@@ -188,6 +188,22 @@ impl Side<'_> {
             })
         })
     }
+}
+
+/// The arguments with the trace's path in place of each placeholder, or else in a flag of its own.
+fn with_trace(arguments: &[OsString], trace: &Path) -> Vec<OsString> {
+    fn template(word: &OsString) -> Option<&str> {
+        word.to_str().filter(|word| word.contains(PLACEHOLDER))
+    }
+    let fill = |template: &str| {
+        template.split(PLACEHOLDER).map(OsStr::new).collect::<Vec<_>>().join(trace.as_os_str())
+    };
+    let mut filled: Vec<OsString> =
+        arguments.iter().map(|word| template(word).map_or_else(|| word.clone(), fill)).collect();
+    if arguments.iter().all(|word| template(word).is_none()) {
+        filled.push(fill("--profile-actions-to={trace}"));
+    }
+    filled
 }
 
 /// Moves `traces` into `folder`, in place of an earlier benchmark's, which `diff` would mix in.

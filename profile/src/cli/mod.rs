@@ -2,6 +2,7 @@
 
 mod bench;
 mod output;
+mod stopwatch;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
