@@ -14,6 +14,7 @@ pub mod text;
 mod verify;
 
 pub use analysis::{Dominance, DominatorTree, SymbolTable, Symbols, Visibility};
+pub use analysis::{NeedsGuard, Repetitions, RunsAtLeastOnce, StackBytes};
 pub use body::{
     Block, Blocks, Body, BodyId, Changes, Edit, EditError, Event, EventRecord, FromProp, InsertPoint,
     IntoProp, Listener, Mapping, Mixed, MixedList, Op, OpRef, OpSpec, Operands, Ops, PropSlot, Region,

@@ -201,7 +201,10 @@ impl Body {
     /// region with one block.
     #[inline]
     pub fn is_graph_region(&self, region: Region) -> bool {
-        self.only_block(region).is_some()
-            && self.region_op(region).is_some_and(|op| self.info(op).might_have(Traits::GRAPH_REGIONS))
+        let may_have_graphs = |op| {
+            self.info(op).might_have(Traits::GRAPH_REGIONS)
+                || self.has_traits(op, Traits::MAY_HAVE_GRAPH_REGIONS)
+        };
+        self.only_block(region).is_some() && self.region_op(region).is_some_and(may_have_graphs)
     }
 }

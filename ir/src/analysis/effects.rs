@@ -79,6 +79,11 @@ impl Body {
 
     /// Whether the op may be run where the program would not have run it.
     pub fn is_speculatable(&self, op: Op) -> bool {
+        self.may_run_early(op) && !self.needs_guard(op)
+    }
+
+    /// Whether the op may be run ahead of its place, provided that the program is sure to get there.
+    pub fn may_run_early(&self, op: Op) -> bool {
         self.all_reached(op, |op| {
             let info = self.info(op);
             let recursive = info.traits().contains(Traits::RECURSIVELY_SPECULATABLE);

@@ -1,9 +1,13 @@
-//! Facts that are worked out from the IR: dominance, effects and symbols.
+//! Facts that are worked out from the IR: dominance, effects, guards, stack use and symbols.
 
 mod dominance;
 mod effects;
+mod guards;
+mod stack;
 mod symbols;
 
 pub use dominance::{Dominance, DominatorTree};
+pub use guards::{NeedsGuard, RunsAtLeastOnce};
+pub use stack::{Repetitions, StackBytes};
 pub(crate) use symbols::Symbol;
 pub use symbols::{SymbolTable, Symbols, Visibility};

@@ -51,8 +51,19 @@ bitflags::bitflags! {
         const INVOLUTION = 1 << 21;
         /// It is a cast, and so does nothing if its operands have its results' types.
         const CAST = 1 << 22;
-        /// Stack memory that is allocated in its regions ends with it.
+        /// Stack memory that is allocated in its regions must not be used behind it.
         const ALLOCATION_SCOPE = 1 << 23;
+        /// Its result is memory on the stack.
+        const STACK_ALLOCATION = 1 << 40;
+        /// It may end the program, so what follows it may be defined only because it did not.
+        const MAY_ABORT = 1 << 41;
+        /// With `SYMBOL`: it stays even if it is private and nothing names it.
+        const KEPT_IF_UNUSED = 1 << 42;
+        /// Those of its regions that have one block may be graph regions.
+        const MAY_HAVE_GRAPH_REGIONS = 1 << 43;
+        /// Where its operands and results are to have one tensor type, the operands behind the first need only
+        /// a compatible shape. Such an op is printed in generic form.
+        const COMPATIBLE_OPERANDS = 1 << 44;
         /// Its groups of operands and of results that vary in size all have one size.
         const SAME_VARIADIC_SIZE = 1 << 24;
         /// With `FUNCTION`: it may be public without a body.

@@ -136,6 +136,7 @@ impl Body {
         }
         if traits.contains(Traits::COMMUTATIVE)
             && constants.windows(2).any(|pair| pair[0].is_some() && pair[1].is_none())
+            && !self.has_mixed_operands(op)
         {
             let mut sorted: SmallVec<[(Value, bool); 2]> =
                 operands.zip(constants.iter().map(Option::is_some)).collect();
@@ -171,6 +172,14 @@ impl Body {
             }
             _ => Fold::Unchanged,
         }
+    }
+
+    /// Whether the op makes use of [`Traits::COMPATIBLE_OPERANDS`], so that only its first operand has its type.
+    #[inline(always)]
+    pub fn has_mixed_operands(&self, op: Op) -> bool {
+        let mut types = self.operand_types(op);
+        self.has_traits(op, Traits::COMPATIBLE_OPERANDS)
+            && types.next().is_some_and(|first| types.any(|ty| ty != first))
     }
 
     /// What is known of each operand: the attribute of the constant op that defines it.

@@ -201,7 +201,10 @@ fn all_types(body: &Body, op: Op, part: Part, mut test: impl FnMut(Type) -> bool
 fn check_type_rules(body: &Body, op: Op, def: &OpDef, layout: &Layout) -> Verdict {
     for (class, names) in layout.same_types.iter().zip(&def.same_types) {
         let mut first = None;
-        if !class.iter().all(|&part| all_types(body, op, part, |ty| *first.get_or_insert(ty) == ty)) {
+        let covers_all = class.len() == def.operands.len() + def.results.len();
+        if !class.iter().all(|&part| all_types(body, op, part, |ty| *first.get_or_insert(ty) == ty))
+            && !(covers_all && traits::has_compatible_operands(body, op))
+        {
             return Err(fail(body, op, format_args!("needs one type for all of: {}", names.join(", "))));
         }
     }

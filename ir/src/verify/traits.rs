@@ -72,6 +72,32 @@ fn check_blocks_and_place(body: &Body, op: Op, layout: &Layout) -> Verdict {
     if traits.contains(Traits::FUNCTION) { symbols::check_function(body, op) } else { Ok(()) }
 }
 
+/// Whether the op's types differ only as far as [`Traits::COMPATIBLE_OPERANDS`] lets them.
+#[cold]
+pub(super) fn has_compatible_operands(body: &Body, op: Op) -> bool {
+    let Some(first) = body.operand_types(op).next() else { return false };
+    let ctx = body.ctx();
+    let goes_with_first = |ty| match (ctx.type_kind(first), ctx.type_kind(ty)) {
+        (TypeKind::Tensor { shape, encoding, .. }, TypeKind::Tensor { shape: other, encoding: its, .. }) => {
+            sizes_fit(shape, other) && (encoding.is_none() || encoding == its)
+        }
+        (TypeKind::Tensor { .. }, TypeKind::UnrankedTensor { .. })
+        | (TypeKind::UnrankedTensor { .. }, TypeKind::Tensor { .. }) => {
+            !body.has_traits(op, Traits::ELEMENTWISE)
+        }
+        _ => ty == first,
+    };
+    body.has_traits(op, Traits::COMPATIBLE_OPERANDS)
+        && body.result_types(op).all(|ty| ty == first)
+        && body
+            .operand_types(op)
+            .all(|ty| ctx.element_type(ty) == ctx.element_type(first) && goes_with_first(ty))
+}
+
+fn sizes_fit(a: &[i64], b: &[i64]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| a == b || a == DYNAMIC || b == DYNAMIC)
+}
+
 #[inline(always)]
 pub(super) fn check_shapes(body: &Body, op: Op) -> Verdict {
     let has_rule = body.info(op).traits().intersects(Traits::ELEMENTWISE | Traits::SAME_SHAPE);
@@ -106,11 +132,7 @@ fn check_ruled_shapes(body: &Body, op: Op) -> Verdict {
         _ => &[],
     };
     let compatible = |a: Type, b: Type| match (ctx.shape(a), ctx.shape(b)) {
-        (Some(x), Some(y)) => {
-            let sizes_fit =
-                x.len() == y.len() && x.iter().zip(y).all(|(&x, &y)| x == y || x == DYNAMIC || y == DYNAMIC);
-            sizes_fit && scalable(a) == scalable(b)
-        }
+        (Some(x), Some(y)) => sizes_fit(x, y) && scalable(a) == scalable(b),
         _ => true,
     };
     let mut distinct: Vec<Type> = Vec::new();

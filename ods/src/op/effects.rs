@@ -29,6 +29,16 @@ pub(super) fn of(parts: &Parts<'_>) -> Result<Option<Effects>, LoadError> {
     Ok(is_known.then(|| listed.into_iter().collect()))
 }
 
+/// Whether ODS lists an allocation of stack memory among the op's effects.
+pub(super) fn allocates_on_stack(parts: &Parts<'_>) -> bool {
+    let of_op = parts.traits.named(INTERFACE).flat_map(|list| list.list("effects").unwrap_or_default());
+    let of_results = parts.results.iter().flat_map(|part| part.decorators.iter().copied());
+    of_op.chain(of_results).any(|effect| {
+        plain_name(effect.text("effect")) == "MemoryEffects::Allocate"
+            && effect.text("resource").ends_with("AutomaticAllocationScopeResource")
+    })
+}
+
 fn kind(effect: Record<'_>, on_result: bool) -> Effects {
     match plain_name(effect.text("effect")) {
         "MemoryEffects::Read" => Effects::READ,

@@ -87,9 +87,15 @@ impl Loader<'_> {
         let always_named = parts.find("sym_name").is_some_and(|name| !name.constraint.flag("isOptional"));
         traits.set(Traits::OPTIONAL_SYMBOL, traits.contains(Traits::SYMBOL) && !always_named);
         traits.set(Traits::CONSTANT, parts.traits.has("ConstantLike") && self.holds_its_value(parts));
-        if traits.contains(Traits::SINGLE_BLOCK) && parts.traits.has("RegionKindInterface::Trait") {
-            traits |= Traits::GRAPH_REGIONS;
+        // Which of its regions are graphs is said in C++.
+        if parts.traits.has("RegionKindInterface::Trait") {
+            let has_one_block = traits.contains(Traits::SINGLE_BLOCK);
+            traits |= if has_one_block { Traits::GRAPH_REGIONS } else { Traits::MAY_HAVE_GRAPH_REGIONS };
         }
+        let has_one_type = parts.traits.has("SameOperandsAndResultType") && parts.infers_types();
+        traits.set(Traits::COMPATIBLE_OPERANDS, has_one_type);
+        traits.set(Traits::KEPT_IF_UNUSED, traits.contains(Traits::SYMBOL) && decides_its_liveness(parts));
+        traits.set(Traits::STACK_ALLOCATION, super::effects::allocates_on_stack(parts));
         let mut def = def.traits(traits);
         let op_name = |class| self.classes.op(class, parts.namespace()).cloned();
         let parents = parts.traits.parameter("HasParent");
@@ -120,6 +126,16 @@ impl Loader<'_> {
             || plain_name(value.constraint.text("storageType")) == "ArrayAttr";
         fits && result.arity == Arity::One && !value.constraint.flag("isOptional")
     }
+}
+
+/// Whether a symbol has C++ of its own to say if it may be erased.
+fn decides_its_liveness(parts: &Parts<'_>) -> bool {
+    let is_overridden = |method: &str| {
+        let mut interfaces = parts.traits.named("SymbolOpInterface::Trait");
+        interfaces.any(|it| it.texts("alwaysOverriddenMethods").any(|name| name == method))
+            || parts.record.text("extraClassDeclaration").contains(&format!(" {method}("))
+    };
+    ["canDiscardOnUseEmpty", "getVisibility", "isPublic"].into_iter().any(is_overridden)
 }
 
 /// The name in `getDefaultDialect() { return "name"; }`.

@@ -184,6 +184,10 @@ impl OpPrinter<'_> {
         if entries.into_iter().any(|block| body.keyword_args(block).len() > 0) {
             return false;
         }
+        // Custom syntax would spell one type for all the operands.
+        if body.has_mixed_operands(op) {
+            return false;
+        }
         match (&def.syntax, &layout.format) {
             (Some((_, print)), _) => {
                 self.short_name(info);
