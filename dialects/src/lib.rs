@@ -6,6 +6,7 @@ mod condition;
 pub mod func;
 pub mod math;
 pub mod memref;
+mod poison;
 pub mod scf;
 pub mod ub;
 

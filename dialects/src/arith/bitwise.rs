@@ -6,7 +6,9 @@ use isopass_ir::{Attr, Body, Fold, MatchResult, Op, Pattern, Rewriter, Value, en
 
 use super::elements::{all_are, combine, fold_binary, splat_int};
 use super::families::{commutative_int_binary, int_binary, with_exact_flag, with_overflow_flags};
-use super::matching::{both_sources, complement, feeder, other_operand, pair, replace, result_type};
+use super::matching::{
+    both_sources, complement, feeder, fuse_locations, other_operand, pair, replace, result_type,
+};
 use super::{ANDI, CMPI, EXTSI, EXTUI, MAXSI, MAXUI, MINSI, MINUI, ORI, SHLI, SHRSI, SHRUI, XORI};
 use super::{IntPredicate, binary, cast, cmpi, constant_bool};
 
@@ -139,6 +141,7 @@ fn before_extension(name: &'static str, logic: OpKey, extend: OpKey) -> Pattern 
     Pattern::new(name, move |rewriter, op| {
         let [lhs, rhs] = both_sources(rewriter, op, extend).ok_or("the operands are not extended alike")?;
         let ty = result_type(rewriter, op);
+        fuse_locations(rewriter, op, &pair(rewriter, op));
         let narrow = binary(rewriter, logic, lhs, rhs);
         replace(rewriter, op, |rewriter| cast(rewriter, extend, narrow, ty))
     })
@@ -150,5 +153,6 @@ fn invert_comparison(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     ensure(constant_bool(rewriter, rewriter.operand(op, 1)) == Some(true), "the right operand is not true")?;
     let predicate = IntPredicate::of(rewriter, comparison).ok_or("the predicate is unknown")?;
     let [lhs, rhs] = pair(rewriter, comparison);
+    fuse_locations(rewriter, op, &[rewriter.operand(op, 0)]);
     replace(rewriter, op, |rewriter| cmpi(rewriter, predicate.inverse(), lhs, rhs))
 }

@@ -6,7 +6,7 @@ use isopass_ir::{Attr, Body, Fold, Op, Pattern, Type, Value};
 
 use super::elements::{all_are, combine, splat_int};
 use super::families::{INT_LIKE, comparison};
-use super::matching::{both_sources, pair, replace, result_type, source};
+use super::matching::{both_sources, fuse_locations, pair, replace, result_type, source};
 use super::{CMPI, EXTSI, EXTUI, IntPredicate, cmpi};
 
 pub(super) fn op() -> OpDef {
@@ -62,6 +62,7 @@ fn before_extension(name: &'static str, extend: OpKey) -> Pattern {
         let Some(predicate @ (IntPredicate::Eq | IntPredicate::Ne)) = IntPredicate::of(rewriter, op) else {
             return Err("the comparison is not for equality".into());
         };
+        fuse_locations(rewriter, op, &pair(rewriter, op));
         replace(rewriter, op, |rewriter| cmpi(rewriter, predicate, lhs, rhs))
     })
     .fed_by(0, extend)

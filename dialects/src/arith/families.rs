@@ -31,10 +31,11 @@ pub(crate) fn elementwise(name: impl Into<Text>, summary: &'static str) -> OpDef
     OpDef::new(name).summary(summary).effects(Effects::empty()).traits(Traits::ELEMENTWISE)
 }
 
-/// Gives an op operands and a result, which all have one type.
+/// Gives an op operands and a result, which all have one type, or tensor types of compatible shapes.
 pub(crate) fn uniform(def: OpDef, operands: &[&'static str], ty: &TypeConstraint) -> OpDef {
     let def = operands.iter().fold(def, |def, &name| def.operand(name, ty.clone()));
-    def.result("result", ty.clone()).same_types(operands.iter().copied().chain(["result"]))
+    let def = def.result("result", ty.clone()).same_types(operands.iter().copied().chain(["result"]));
+    if operands.len() > 1 { def.traits(Traits::COMPATIBLE_OPERANDS) } else { def }
 }
 
 /// An op on two integers. It is not yet speculatable.

@@ -7,7 +7,7 @@ use isopass_ir::{Attr, Body, Fold, Op, Pattern};
 use super::elements::{all_are, fold_binary, fold_unary};
 use super::families::{float_binary, float_unary};
 use super::flags::{self, NO_NANS, NO_SIGNED_ZEROS};
-use super::matching::{both_sources, pair, result_type, source};
+use super::matching::{both_sources, fuse_locations, pair, result_type, source};
 use super::{ADDF, DIVF, MAXIMUMF, MAXNUMF, MINIMUMF, MINNUMF, MULF, NEGF, REMF, SUBF};
 
 pub(super) fn ops() -> [OpDef; 10] {
@@ -89,6 +89,7 @@ fn cancel_signs(name: &'static str, key: OpKey) -> Pattern {
     Pattern::new(name, move |rewriter, op| {
         let operands = both_sources(rewriter, op, NEGF).ok_or("the operands are not both negated")?;
         let (fastmath, ty) = (rewriter.prop(op, 0), result_type(rewriter, op));
+        fuse_locations(rewriter, op, &pair(rewriter, op));
         rewriter.build(key).operands(operands).prop(0, fastmath).result(ty).replace(op);
         Ok(())
     })

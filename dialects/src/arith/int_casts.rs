@@ -9,8 +9,8 @@ use isopass_ir::{
 use super::elements::fold_unary;
 use super::families::{self, CastRule, FIXED_INT_LIKE, element_or_self, element_width, is_int_or_index};
 use super::flags::{self, NUW};
-use super::matching::{feeder, is_int, pair, replace, result_type, source};
-use super::{BITCAST, EXTSI, EXTUI, INDEX_CAST, INDEX_CASTUI, SHRSI, SHRUI, TRUNCI, cast};
+use super::matching::{feeder, fuse_locations, is_int, pair, replace, result_type, source};
+use super::{BITCAST, EXTSI, EXTUI, INDEX_CAST, INDEX_CASTUI, SHRSI, SHRUI, TRUNCI, cast, constant};
 
 const INDEX_CASTABLE: TypeConstraint =
     TypeConstraint::new("a signless integer or index, or a vector, tensor or memref of those", |ctx, ty| {
@@ -135,6 +135,7 @@ fn shortcut(name: &'static str, inner: OpKey, direct: OpKey) -> Pattern {
 
 pub(super) fn recast_with(rewriter: &mut Rewriter<'_>, op: Op, key: OpKey, original: Value) -> MatchResult {
     let ty = result_type(rewriter, op);
+    fuse_locations(rewriter, op, &[rewriter.operand(op, 0)]);
     replace(rewriter, op, |rewriter| cast(rewriter, key, original, ty))
 }
 
@@ -165,14 +166,17 @@ fn round_trip(name: &'static str, key: OpKey) -> Pattern {
 /// A signed shift may be unsigned if the truncation drops all the bits that it shifts in.
 fn take_high_bits(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let shift = feeder(rewriter, op, 0, SHRSI).ok_or("the operand is not a signed shift")?;
-    let operands @ [value, amount] = pair(rewriter, shift);
+    let [value, amount] = pair(rewriter, shift);
     let dropped = u64::from(width(rewriter, value) - width(rewriter, rewriter.result(op, 0)));
     let exact_fit = is_int(rewriter, amount, |amount| amount.to_u64() == Some(dropped));
     ensure(exact_fit, "the shift is not by the number of dropped bits")?;
     // After an unsigned shift, `nsw` needs a value that is not negative, which only `nuw` promised.
     let kept = if flags::of(rewriter, op, 0) & NUW == 0 { None } else { rewriter.prop(op, 0) };
     let (exact, wide, narrow) = (rewriter.prop(shift, 0), rewriter.ty(value), result_type(rewriter, op));
-    let high = rewriter.build(SHRUI).operands(operands).prop(0, exact).result(wide).value();
+    fuse_locations(rewriter, op, &[amount]);
+    let bits = rewriter.constant(amount).ok_or("the amount is not constant")?;
+    let amount = constant(rewriter, bits);
+    let high = rewriter.build(SHRUI).operands([value, amount]).prop(0, exact).result(wide).value();
     rewriter.build(TRUNCI).operand(high).prop(0, kept).result(narrow).replace(op);
     Ok(())
 }

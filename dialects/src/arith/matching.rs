@@ -2,10 +2,14 @@
 
 use isopass_ir::def::OpKey;
 use isopass_ir::num::Int;
-use isopass_ir::{Attr, Body, MatchResult, Op, Rewriter, Type, Value};
+use isopass_ir::{Attr, Body, Loc, LocKind, MatchResult, Op, Rewriter, Type, Value};
+use smallvec::SmallVec;
 
 use super::XORI;
 use super::elements::all_are;
+
+/// The most parts that a fused location keeps. With no limit, merging a chain of ops would take quadratic memory.
+const MAX_FUSED_LOCATIONS: usize = 64;
 
 /// The value of a scalar integer or `index` constant.
 #[inline]
@@ -29,7 +33,7 @@ pub fn constant_bool(body: &Body, value: Value) -> Option<bool> {
 
 /// Whether the value is an integer constant, or a splat of one, that passes the test.
 #[inline]
-pub(super) fn is_int(body: &Body, value: Value, test: impl FnOnce(&Int) -> bool) -> bool {
+pub(crate) fn is_int(body: &Body, value: Value, test: impl FnOnce(&Int) -> bool) -> bool {
     all_are(body, body.constant(value), test)
 }
 
@@ -77,6 +81,21 @@ pub(super) fn other_operand(body: &Body, value: Value, key: OpKey, known: Value)
 #[inline(always)]
 pub(super) fn complement(body: &Body, value: Value) -> Option<[Value; 2]> {
     Some(pair(body, body.defined_by(value, XORI)?)).filter(|&[_, mask]| is_int(body, mask, Int::is_all_ones))
+}
+
+/// Has the ops that a pattern builds carry the location of `op`, and those of the ops that define `merged`.
+pub(super) fn fuse_locations(rewriter: &mut Rewriter<'_>, op: Op, merged: &[Value]) {
+    let (ctx, mut parts) = (rewriter.ctx(), SmallVec::<[Loc; 4]>::new());
+    for op in std::iter::once(op).chain(merged.iter().filter_map(|&value| rewriter.defining_op(value))) {
+        let loc = rewriter.loc(op);
+        match &*ctx.loc_kind(loc) {
+            LocKind::Fused { parts: inner, metadata: None } => parts.extend_from_slice(inner),
+            _ => parts.push(loc),
+        }
+    }
+    parts.truncate(MAX_FUSED_LOCATIONS);
+    let fused = ctx.fused_loc(&parts, None);
+    rewriter.set_default_loc(fused);
 }
 
 /// Ends a pattern by replacing the op's one result with what `build` gives.

@@ -8,7 +8,7 @@ use isopass_ir::num::Int;
 use isopass_ir::{MatchResult, Op, Pattern, Rewriter};
 
 use super::flags::{self, NSW, NUW};
-use super::matching::{constant_int, feeder, result_type};
+use super::matching::{constant_int, feeder, fuse_locations, result_type};
 use super::{ADDI, MULI, SUBI, constant};
 
 /// An op with one constant operand, and that operand's number.
@@ -77,6 +77,10 @@ impl Chain {
         let (merged, exact) = self.merge.apply(first, second);
         let kept = flags::restricted(rewriter, op, flags::of(rewriter, inner, 0) & (exact | self.robust));
 
+        // Of the chain, mlir-opt keeps the place of the leftmost constant.
+        let leftmost =
+            if self.outer.1 == 0 { rewriter.operand(op, 0) } else { rewriter.operand(inner, self.inner.1) };
+        fuse_locations(rewriter, op, &[leftmost]);
         let ty = result_type(rewriter, op);
         let merged = rewriter.ctx().int_attr(ty, merged);
         let mut operands = [rewriter.operand(inner, 1 - self.inner.1); 2];

@@ -9,7 +9,7 @@ use isopass_ir::{
 
 use super::elements::{Element, Elements, all_are, tabulate};
 use super::families::{BOOL_LIKE, elementwise};
-use super::matching::{complement, feeder, pair, replace, result_type};
+use super::matching::{complement, feeder, fuse_locations, pair, replace, result_type};
 use super::{CMPI, EXTUI, IntPredicate, SELECT, cast, constant_bool, constant_int, not, select};
 use crate::ub::is_poison;
 
@@ -130,6 +130,7 @@ fn skip_inner(rewriter: &mut Rewriter<'_>, op: Op, arm: usize) -> MatchResult {
     let inner = feeder(rewriter, op, arm, SELECT).ok_or("the arm is not a select")?;
     let mut operands = parts(rewriter, op);
     ensure(rewriter.operand(inner, 0) == operands[0], "the conditions differ")?;
+    fuse_locations(rewriter, op, &[operands[arm]]);
     operands[arm] = rewriter.operand(inner, arm);
     replace(rewriter, op, |rewriter| select(rewriter, operands[0], operands[IF_TRUE], operands[IF_FALSE]))
 }
@@ -139,6 +140,7 @@ fn exchange_arms(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
         complement(rewriter, rewriter.operand(op, 0)).ok_or("the condition is not negated")?;
     ensure(rewriter.ty(mask) == Type::I1, "the condition is not a scalar")?;
     let [_, if_true, if_false] = parts(rewriter, op);
+    fuse_locations(rewriter, op, &[mask]);
     replace(rewriter, op, |rewriter| select(rewriter, negated, if_false, if_true))
 }
 

@@ -6,7 +6,7 @@ use isopass_ir::{Attr, Body, Fold, MatchResult, Op, Pattern, Rewriter, ensure};
 
 use super::elements::{all_are, fold_binary, splat_int};
 use super::families::{commutative_int_binary, int_binary, with_overflow_flags};
-use super::matching::{feeder, is_int, other_operand, pair, replace, result_type};
+use super::matching::{feeder, fuse_locations, is_int, other_operand, pair, replace, result_type};
 use super::{ADDI, MULI, SUBI, binary, constant, flags, reassociate};
 
 pub(super) fn ops() -> [OpDef; 3] {
@@ -79,6 +79,8 @@ fn add_negated(rewriter: &mut Rewriter<'_>, op: Op, side: usize) -> MatchResult 
     let [negated, factor] = pair(rewriter, product);
     ensure(is_int(rewriter, factor, Int::is_all_ones), "the factor is not -1")?;
     let other = rewriter.operand(op, 1 - side);
+    ensure(rewriter.ty(other) == result_type(rewriter, op), "the other term has another shape")?;
+    fuse_locations(rewriter, op, &[factor]);
     replace(rewriter, op, |rewriter| binary(rewriter, SUBI, other, negated))
 }
 
@@ -90,6 +92,7 @@ fn subtract_minuend(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let ty = result_type(rewriter, op);
     let zero = splat_int(rewriter.ctx(), ty, 0).ok_or("the shape is dynamic")?;
     let kept = flags::restricted(rewriter, op, flags::of(rewriter, inner, 0));
+    fuse_locations(rewriter, op, &[rewriter.operand(op, 0)]);
     let zero = constant(rewriter, zero);
     rewriter.build(SUBI).operands([zero, subtrahend]).prop(0, kept).result(ty).replace(op);
     Ok(())

@@ -34,6 +34,7 @@ fn assert() -> OpDef {
         .operand("arg", TypeConstraint::I1)
         .prop(Prop::new("msg", AttrConstraint::STRING))
         .effects(Effects::WRITE)
+        .traits(Traits::MAY_ABORT)
         .format("$arg `,` $msg attr-dict")
         .patterns(patterns::of_assert())
 }

@@ -2,9 +2,11 @@
 
 use isopass_ir::def::OpDef;
 use isopass_ir::num::Int;
+use isopass_ir::{Body, NeedsGuard, Op};
 
 use crate::arith::elements::{fold_binary, fold_unary};
 use crate::arith::families::{INT_LIKE, elementwise, int_binary, uniform};
+use crate::arith::matching::is_int;
 
 /// A power is folded only if its width times the bits of its exponent stays below this, which bounds the time.
 const MAX_POWER_WORK: u64 = 1 << 22;
@@ -17,6 +19,7 @@ pub(super) fn ops() -> [OpDef; 5] {
         unary("math.ctpop", "Counts the set bits", |x| count(x, x.count_ones())),
         int_binary("math.ipowi", "A signed integer to the power of another")
             .pure()
+            .extension(NeedsGuard(may_divide_by_zero))
             .fold(|body, op, constants| fold_binary(body, op, constants, power).into()),
     ]
 }
@@ -30,6 +33,12 @@ fn unary(name: &'static str, summary: &'static str, compute: fn(&Int) -> Int) ->
 
 fn count(within: &Int, bits: u32) -> Int {
     Int::from_u64(within.width(), bits.into())
+}
+
+/// Zero to a negative power is a division by zero.
+fn may_divide_by_zero(body: &Body, op: Op) -> bool {
+    let (base, exponent) = (body.operand(op, 0), body.operand(op, 1));
+    !is_int(body, base, |base| !base.is_zero()) && !is_int(body, exponent, |exponent| !exponent.is_negative())
 }
 
 fn power(base: &Int, exponent: &Int) -> Option<Int> {

@@ -33,8 +33,11 @@ pub(super) fn ops() -> [OpDef; 4] {
     };
     let alloc =
         allocation(ALLOC).summary("Allocates on the heap").named_results(&["alloc"]).verify(verify_alloc);
-    let alloca =
-        allocation(ALLOCA).summary("Allocates on the stack").named_results(&["alloca"]).verify(verify_alloca);
+    let alloca = allocation(ALLOCA)
+        .summary("Allocates on the stack")
+        .traits(Traits::STACK_ALLOCATION)
+        .named_results(&["alloca"])
+        .verify(verify_alloca);
     let realloc = OpDef::new(REALLOC)
         .summary("Changes the size of a buffer on the heap")
         .operand("source", FLAT)

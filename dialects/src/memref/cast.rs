@@ -1,7 +1,7 @@
 //! `cast` and `memory_space_cast`, and how other ops look through a cast.
 
 use isopass_ir::def::{OpDef, Traits, Verdict};
-use isopass_ir::{Body, Context, DYNAMIC, Fold, MatchResult, Op, Rewriter, Type, Value, ensure};
+use isopass_ir::{Body, Context, DYNAMIC, Fold, MatchResult, NeedsGuard, Op, Rewriter, Type, Value, ensure};
 
 use super::constraints::MEMREF;
 use super::types::{
@@ -23,6 +23,8 @@ pub(super) fn ops() -> [OpDef; 2] {
             .summary("Changes what the type says of a memref's sizes and layout")
             .named_results(&["cast"])
             .verify(verify_cast)
+            // A cast from an unranked memref loads as many sizes as it takes the rank to be.
+            .extension(NeedsGuard(|body, op| body.ctx().shape(end_types(body, op).0).is_none()))
             .fold(|body, op, _| fold_cast(body, op)),
         cast(MEMORY_SPACE_CAST)
             .summary("Views a memref in another memory space")

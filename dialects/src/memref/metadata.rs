@@ -14,6 +14,9 @@ use super::{
 };
 use crate::arith;
 
+/// How far behind a `reshape` a `dim` is looked for.
+const MAX_OPS_BETWEEN: usize = 256;
+
 pub(super) fn ops() -> [OpDef; 4] {
     const EXTRACTION: &str = "$source `:` type($source) `->` type(results) attr-dict";
     let with_dimensions = TypeConstraint::new("a memref whose rank is not 0", |ctx, ty| {
@@ -91,6 +94,10 @@ fn load_from_shape(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let reshape = producer(rewriter, op, RESHAPE).ok_or("the source is no reshape")?;
     let (shape, index) = (rewriter.operand(reshape, 1), rewriter.operand(op, 1));
     ensure(is_known_at(rewriter, index, op, reshape), "the index may not be known at the reshape")?;
+    ensure(
+        is_within_shape(rewriter, index, shape) || surely_follows(rewriter, op, reshape),
+        "the index may be in range only where the size is asked for",
+    )?;
     let (element, mut rewriter) =
         (Ranked::of(rewriter, shape).element, rewriter.at(InsertPoint::After(reshape)));
     let mut size = rewriter.build(LOAD).operands([shape, index]).result(element).value();
@@ -99,6 +106,17 @@ fn load_from_shape(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     }
     rewriter.replace_op(op, &[size]);
     Ok(())
+}
+
+fn is_within_shape(body: &Body, index: Value, shape: Value) -> bool {
+    let length = Ranked::of(body, shape).shape[0];
+    arith::constant_i64(body, index).is_some_and(|index| (0..length).contains(&index))
+}
+
+/// Whether each run of `earlier` plainly leads to one of `later`.
+fn surely_follows(body: &Body, later: Op, earlier: Op) -> bool {
+    let following = std::iter::successors(body.next_op(earlier), |&op| body.next_op(op));
+    following.take(MAX_OPS_BETWEEN).find(|&op| op == later || body.may_abort(op)) == Some(later)
 }
 
 /// Whether an operand of `user` is plainly defined before `earlier`, which dominates `user`.

@@ -1,13 +1,14 @@
 //! `alloca_scope` and its terminator.
 
-use isopass_ir::def::{Edge, OpDef, OpKey, RegionBranch, RegionShape, Traits, TypeConstraint};
+use isopass_ir::def::{Edge, OpDef, RegionBranch, RegionShape, Traits, TypeConstraint};
 use isopass_ir::text::{OpParser, OpPrinter, ParseResult, RegionStyle};
-use isopass_ir::{Attr, Body, InsertPoint, MatchResult, Op, OpSpec, Pattern, Rewriter, WalkOrder, ensure};
+use isopass_ir::{
+    Attr, Body, InsertPoint, MatchResult, Op, OpSpec, Pattern, Repetitions, Rewriter, StackBytes, WalkOrder,
+    ensure,
+};
 
 use super::{ALLOCA, ALLOCA_SCOPE, ALLOCA_SCOPE_RETURN};
-
-/// The scopes whose runs never overlap, so that they may share one buffer.
-const SEQUENTIAL_SCOPES: [OpKey; 2] = [ALLOCA_SCOPE, OpKey::new("scf.for")];
+use crate::scf;
 
 pub(super) fn ops() -> [OpDef; 2] {
     let scope = OpDef::new(ALLOCA_SCOPE)
@@ -67,7 +68,7 @@ fn print(p: &mut OpPrinter<'_>, body: &Body, op: Op) {
 /// Dissolves a scope that allocates nothing, or that ends together with the scope around it.
 fn inline(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let ends_with_parent =
-        rewriter.parent_op(op).is_some_and(|it| is_scope(rewriter, it)) && is_last(rewriter, op);
+        rewriter.parent_op(op).is_some_and(|it| rewriter.frees_stack(it)) && is_last(rewriter, op);
     ensure(ends_with_parent || !may_allocate(rewriter, op), "its stack memory would live longer")?;
     let block = rewriter.entry_block(rewriter.region(op, 0)).ok_or("it has no block")?;
     let terminator = rewriter.last_op(block).ok_or("it has no terminator")?;
@@ -80,49 +81,36 @@ fn inline(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 
 /// Whether an op inside the scope, but in no inner one, may allocate on the stack.
 fn may_allocate(body: &Body, scope: Op) -> bool {
-    let mut next = body.first_inside(scope);
-    while let Some(op) = next {
-        if body.is(op, ALLOCA) || body.info(op).effects().is_none() {
-            return true;
-        }
-        next = body.first_inside(op).filter(|_| !is_scope(body, op)).or_else(|| body.next_outside(op, scope));
-    }
-    false
+    body.ops_in_stack_scope(scope)
+        .any(|op| body.info(op).effects().is_none() || body.stack_taken_by(op) != StackBytes::NONE)
 }
 
 /// Moves allocations up into the next scope, if nothing runs between the end of this one and the end of that.
+///
+/// They leave the conditions that guard them, so they must be small, and no call may find them on the stack that
+/// did not before: a recursion would pile them up.
 fn hoist(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let body = &**rewriter;
-    let (mut inner, mut outer) = (op, op);
-    loop {
-        ensure(is_last(body, outer), "other ops run before the next scope ends")?;
-        match body.parent_op(outer).ok_or("there is no scope around it")? {
-            parent if is_scope(body, parent) => break,
-            parent if !body.info(parent).is_registered() => {
-                return Err("an unknown op around it may run in parallel".into());
-            }
-            parent => (inner, outer) = (outer, parent),
-        }
-    }
-    ensure(outer != op, "it lies directly in a scope")?;
-    let left = body.region_of(inner);
-    let is_inside = |value| {
-        let owner = body.value_block(value).and_then(|block| body.block_op(block));
-        let mut outer_regions =
-            owner.into_iter().flat_map(|it| body.ancestors(it)).map(|it| body.region_of(it));
-        body.value_region(value) == left || outer_regions.any(|region| region == left)
-    };
-    let may_share = |it| {
-        !body.info(it).might_have(Traits::ALLOCATION_SCOPE)
-            || SEQUENTIAL_SCOPES.iter().any(|&key| body.is(it, key))
-    };
-    let movable = |&it: &Op| {
+    let (outer, target) = next_scope(body, op)?;
+    let mut repetitions = Repetitions::default();
+    let is_movable = |&it: &Op| {
         body.is(it, ALLOCA)
-            && !body.operands(it).any(is_inside)
-            && body.ancestors(it).take_while(|&it| it != op).all(may_share)
+            && body.operands(it).is_empty()
+            && has_one_live_buffer(body, it, op, &mut repetitions)
     };
-    let allocations: Vec<Op> = body.walk(op, WalkOrder::Post).filter(movable).collect();
+    let allocations: Vec<Op> = body.walk(op, WalkOrder::Post).filter(is_movable).collect();
     ensure(!allocations.is_empty(), "no allocation can move")?;
+
+    // The other scopes under `outer` may be hoisted too, so all of them count.
+    let taken =
+        body.walk(outer, WalkOrder::Pre).filter(|&it| body.is(it, ALLOCA) && body.operands(it).is_empty());
+    let total = taken.fold(StackBytes::NONE, |total, it| total + body.stack_taken_by(it));
+    ensure(total <= StackBytes::HARMLESS, "the buffers are too large to allocate unconditionally")?;
+    let has_them_already =
+        |call| body.is_within(call, op) && allocations.iter().all(|&it| body.parent_op(it) == Some(op));
+    let mut calls = body.walk(target, WalkOrder::Pre).filter(|&it| body.has_traits(it, Traits::CALL));
+    ensure(calls.all(has_them_already), "a call would find more on the stack")?;
+
     for allocation in allocations {
         let spec = rewriter.spec_of(allocation);
         let copy = rewriter.at(InsertPoint::Before(outer)).add(&spec);
@@ -131,8 +119,30 @@ fn hoist(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     Ok(())
 }
 
-fn is_scope(body: &Body, op: Op) -> bool {
-    body.has_traits(op, Traits::ALLOCATION_SCOPE)
+/// The next op around `scope` that frees the stack, behind the op directly in it that holds `scope`.
+fn next_scope(body: &Body, scope: Op) -> Result<(Op, Op), &'static str> {
+    for (inner, outer) in body.ancestors(scope).zip(body.ancestors(scope).skip(1)) {
+        if !is_last(body, inner) {
+            return Err("other ops run before the next scope ends");
+        } else if body.frees_stack(outer) {
+            return if inner == scope { Err("it lies directly in a scope") } else { Ok((inner, outer)) };
+        } else if body.has_traits(outer, Traits::ALLOCATION_SCOPE) {
+            return Err("the next scope is a loop, which frees nothing once it is lowered");
+        } else if body.info(outer).region_branch().is_none() {
+            return Err("an unknown op around it may run in parallel");
+        }
+    }
+    Err("there is no scope around it")
+}
+
+/// Whether each buffer that an allocation under `scope` gives is dead before it gives the next.
+fn has_one_live_buffer(body: &Body, allocation: Op, scope: Op, repetitions: &mut Repetitions) -> bool {
+    let runs_one_at_a_time = |op| {
+        let runs_once = body.info(op).region_branch().is_some() && !body.has_traits(op, Traits::LOOP);
+        runs_once || body.is(op, scf::FOR)
+    };
+    let inside = || body.ancestors(allocation).take_while(|&it| it != scope);
+    inside().skip(1).all(runs_one_at_a_time) && !inside().any(|it| repetitions.is_on_cycle(body, it))
 }
 
 /// Whether only a terminator follows the op in its region.

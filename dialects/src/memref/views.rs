@@ -3,8 +3,8 @@
 use isopass_ir::def::{AttrConstraint, Effects, OpDef, Prop, Traits, TypeConstraint, Verdict};
 use isopass_ir::text::{OpParser, OpPrinter, ParseResult};
 use isopass_ir::{
-    AffineExpr, AffineMap, AttrKind, Body, DYNAMIC, Fold, MatchResult, Op, OpSpec, Pattern, Rewriter, Type,
-    TypeList, ensure,
+    AffineExpr, AffineMap, AttrKind, Body, DYNAMIC, Fold, MatchResult, NeedsGuard, Op, OpSpec, Pattern,
+    Rewriter, Type, TypeList, ensure,
 };
 
 use super::alloc::with_constant_sizes;
@@ -17,6 +17,9 @@ use super::types::{
 };
 use super::{ASSUME_ALIGNMENT, DISTINCT_OBJECTS, RESHAPE, TRANSPOSE, VIEW, producer, require};
 use crate::arith::constant_i64;
+
+/// A promise is lowered to an assumption, and a false one is undefined even if nothing uses the result.
+const PROMISE: NeedsGuard = NeedsGuard(|_, _| true);
 
 pub(super) fn ops() -> [OpDef; 5] {
     [view(), reshape(), transpose(), assume_alignment(), distinct_objects()]
@@ -178,6 +181,7 @@ fn assume_alignment() -> OpDef {
         .result("result", RANKED)
         .same_types(["memref", "result"])
         .pure()
+        .extension(PROMISE)
         .format("$memref `,` $alignment attr-dict `:` type($memref)")
         .named_results(&["assume_align"])
         .fold(|body, op, _| {
@@ -193,6 +197,7 @@ fn distinct_objects() -> OpDef {
         .variadic_operand("operands", RANKED)
         .variadic_result("results", RANKED)
         .pure()
+        .extension(PROMISE)
         .syntax(parse_distinct, |p, body, op| {
             p.text(" ");
             p.values(body.operands(op));

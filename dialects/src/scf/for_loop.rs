@@ -5,12 +5,16 @@ use isopass_ir::def::{
 };
 use isopass_ir::num::Int;
 use isopass_ir::text::{OpParser, OpPrinter, OperandList, ParseResult};
-use isopass_ir::{Attr, Block, Body, InsertPoint, Op, OpSpec, Operands, Rewriter, Type, TypeList, Value};
+use isopass_ir::{
+    Attr, Block, Body, InsertPoint, NeedsGuard, Op, OpSpec, Operands, Rewriter, RunsAtLeastOnce, Type,
+    TypeList, Value,
+};
 use smallvec::smallvec;
 
 use super::forall::Bound;
 use super::{FOR, YIELD, block_end, patterns, region_block, syntax, trips, yield_results};
 use crate::arith::constant_int;
+use crate::poison;
 
 const UNSIGNED: usize = 0;
 /// The bounds and the step come before the initial values.
@@ -36,6 +40,10 @@ pub(super) fn definition() -> OpDef {
         .traits(Traits::LOOP | Traits::ALLOCATION_SCOPE | Traits::RECURSIVELY_SPECULATABLE)
         // With any other step the counter might wrap, and the loop never end.
         .speculatable_if(|body, op| constant_int(body, ForOp(op).step(body)).is_some_and(Int::is_one))
+        .extension(NeedsGuard(|body, op| {
+            poison::may_steer(body, op, &[ForOp(op).lower_bound(body), ForOp(op).upper_bound(body)])
+        }))
+        .extension(RunsAtLeastOnce(|body, op| ForOp(op).trip_count(body).is_some_and(|trips| trips > 0)))
         .syntax(parse, print)
         .verify(verify)
         .verify_regions(verify_arguments)

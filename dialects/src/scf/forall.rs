@@ -2,11 +2,11 @@
 
 use isopass_ir::def::{AttrConstraint, OpDef, Prop, RegionShape, Traits, TypeConstraint, Verdict};
 use isopass_ir::text::{OpParser, OpPrinter, OperandList, ParseResult, RegionStyle};
-use isopass_ir::{Attr, Body, Context, DYNAMIC, Op, OpSpec, Type, TypeKind, Value};
+use isopass_ir::{Attr, Body, Context, DYNAMIC, Op, OpSpec, RunsAtLeastOnce, Type, TypeKind, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::parallel::InAnyOrder;
-use super::{FORALL, IN_PARALLEL, patterns, region_block, syntax};
+use super::{FORALL, IN_PARALLEL, patterns, region_block, syntax, trips};
 
 /// The lower bounds, upper bounds and steps are each a property and the operand group of the same number.
 const LOWER: usize = 0;
@@ -40,6 +40,7 @@ pub(super) fn definitions() -> [OpDef; 2] {
         .implicit_terminator(IN_PARALLEL)
         .recursive_effects()
         .traits(Traits::LOOP | Traits::ALLOCATION_SCOPE)
+        .extension(RunsAtLeastOnce(has_iterations))
         .syntax(parse, print)
         .verify(verify)
         .region_branch(InAnyOrder)
@@ -95,6 +96,15 @@ pub(super) fn bounds(body: &Body, op: Op, list: usize) -> impl Iterator<Item = B
 /// The number of induction variables.
 pub(super) fn rank(body: &Body, op: Op) -> usize {
     statics(body, op, LOWER).count()
+}
+
+fn has_iterations(body: &Body, op: Op) -> bool {
+    let [lower, upper, step] = [LOWER, UPPER, STEP].map(|list| bounds(body, op, list));
+    let mut counts = lower
+        .zip(upper)
+        .zip(step)
+        .map(|((lower, upper), step)| trips::count(body, [lower, upper, step], false));
+    counts.all(|trips| trips.is_some_and(|trips| trips > 0))
 }
 
 fn verify(body: &Body, op: Op) -> Verdict {

@@ -2,10 +2,11 @@
 
 use isopass_ir::def::{Edge, OpDef, RegionBranch, RegionShape, Traits, TypeConstraint, Verdict};
 use isopass_ir::text::{OpParser, OpPrinter, ParseResult};
-use isopass_ir::{Attr, Block, Body, InsertPoint, Op, OpSpec, Rewriter, Type, Value};
+use isopass_ir::{Attr, Block, Body, InsertPoint, NeedsGuard, Op, OpSpec, Rewriter, Type, Value};
 
 use super::{IF, YIELD, block_end, patterns, region_block, syntax, yield_results};
 use crate::condition::truth;
+use crate::poison;
 
 pub(super) fn definition() -> OpDef {
     OpDef::new(IF)
@@ -17,6 +18,7 @@ pub(super) fn definition() -> OpDef {
         .implicit_terminator(YIELD)
         .recursive_effects()
         .traits(Traits::RECURSIVELY_SPECULATABLE | Traits::NO_REGION_ARGUMENTS)
+        .extension(NeedsGuard(|body, op| poison::may_steer(body, op, &[IfOp(op).condition(body)])))
         .syntax(parse, print)
         .verify(verify)
         .region_branch(TwoWays)

@@ -2,9 +2,10 @@
 
 use isopass_ir::def::{Edge, OpDef, RegionBranch, RegionShape, Traits, TypeConstraint, Verdict};
 use isopass_ir::text::{OpParser, OpPrinter, OperandList, ParseResult, RegionStyle};
-use isopass_ir::{Attr, Body, Diagnostic, Op, OpSpec, Type};
+use isopass_ir::{Attr, Body, Diagnostic, Op, OpSpec, RunsAtLeastOnce, Type};
 
-use super::{PARALLEL, REDUCE, REDUCE_RETURN, patterns, region_block, syntax};
+use super::forall::Bound;
+use super::{PARALLEL, REDUCE, REDUCE_RETURN, patterns, region_block, syntax, trips};
 use crate::arith::constant_int;
 
 /// The operand groups: the lower bounds, the upper bounds, and these.
@@ -23,6 +24,7 @@ pub(super) fn definitions() -> [OpDef; 3] {
         .implicit_terminator(REDUCE)
         .recursive_effects()
         .traits(Traits::LOOP | Traits::ALLOCATION_SCOPE)
+        .extension(RunsAtLeastOnce(has_iterations))
         .syntax(parse, print)
         .verify(verify)
         .region_branch(InAnyOrder)
@@ -62,6 +64,14 @@ impl RegionBranch for InAnyOrder {
 /// Whether the loop has as many lower and upper bounds as steps. mlir-opt reads one that has not, so we do too.
 pub(super) fn has_whole_ranges(body: &Body, op: Op) -> bool {
     (0..STEPS).all(|group| body.operand_range(op, group).len() == body.operand_range(op, STEPS).len())
+}
+
+fn has_iterations(body: &Body, op: Op) -> bool {
+    let rank = body.operand_range(op, STEPS).len();
+    let range = |dimension| [0, 1, 2].map(|group| Bound::Dynamic(body.operand(op, group * rank + dimension)));
+    has_whole_ranges(body, op)
+        && (0..rank)
+            .all(|dimension| trips::count(body, range(dimension), false).is_some_and(|trips| trips > 0))
 }
 
 fn verify(body: &Body, op: Op) -> Verdict {

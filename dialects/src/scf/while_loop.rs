@@ -2,7 +2,7 @@
 
 use isopass_ir::def::{Edge, OpDef, RegionBranch, RegionShape, Traits, TypeConstraint, Verdict};
 use isopass_ir::text::{OpParser, OpPrinter, OperandList, ParseResult, RegionStyle};
-use isopass_ir::{Attr, Body, Op, OpSpec, TypeList};
+use isopass_ir::{Attr, Body, Op, OpSpec, RunsAtLeastOnce, TypeList};
 
 use super::syntax::{self, Arguments};
 use super::{CONDITION, WHILE, YIELD, patterns, region_block};
@@ -22,6 +22,7 @@ pub(super) fn definitions() -> [OpDef; 2] {
         .region("after", RegionShape::OneBlock)
         .recursive_effects()
         .traits(Traits::LOOP | Traits::SINGLE_BLOCK)
+        .extension(RunsAtLeastOnce(|_, _| true))
         .syntax(parse, print)
         .verify(verify)
         .region_branch(Repeated)

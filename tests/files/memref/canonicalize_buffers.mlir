@@ -82,13 +82,13 @@ func.func @scopes(%x: i8) -> i8 {
   return %0 : i8
 }
 
-func.func @hoisting(%n: index, %wanted: i1) {
+func.func @hoisting(%wanted: i1) {
   scf.if %wanted {
     %local = "toy.index"() : () -> index
     memref.alloca_scope {
-      %moves = memref.alloca(%n) : memref<?xi8>
+      %moves = memref.alloca() : memref<8xi8>
       %stays = memref.alloca(%local) : memref<?xi8>
-      "toy.use"(%moves, %stays) : (memref<?xi8>, memref<?xi8>) -> ()
+      "toy.use"(%moves, %stays) : (memref<8xi8>, memref<?xi8>) -> ()
     }
   }
   return

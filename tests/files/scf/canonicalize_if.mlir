@@ -40,7 +40,9 @@ func.func @adjacent(%c: i1, %x: i8) -> i8 {
   return %r : i8
 }
 
-func.func @nested(%c: i1, %d: i1, %x: i8, %y: i8) -> (i8, i8) {
+func.func @nested(%x: i8, %y: i8) -> (i8, i8) {
+  %c = arith.cmpi slt, %x, %y : i8
+  %d = arith.cmpi ult, %x, %y : i8
   %r:2 = scf.if %c -> (i8, i8) {
     %s = scf.if %d -> i8 {
       %z = "toy.a"() : () -> i8

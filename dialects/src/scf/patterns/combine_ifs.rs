@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 
 use super::conditionals::negated;
 use super::{Values, is_idle, is_local, unwrap_block};
-use crate::arith;
 use crate::scf::{IF, IfOp, YIELD, block_end};
+use crate::{arith, poison};
 
 /// An op and the one before it test the same condition, or opposite ones.
 pub(super) fn adjacent(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
@@ -79,7 +79,7 @@ pub(super) fn nested(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     }
 
     let (condition, inner_condition) = (outer.condition(rewriter), inner.condition(rewriter));
-    let both = arith::binary(rewriter, arith::ANDI, condition, inner_condition);
+    let both = both_hold(rewriter, condition, inner_condition);
     let selects: Values =
         selected.iter().map(|&at| arith::select(rewriter, condition, firsts[at], seconds[at])).collect();
     let types: TypeList = rewriter.result_types(op).collect();
@@ -94,6 +94,15 @@ pub(super) fn nested(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     selected.into_iter().zip(selects).for_each(|(at, select)| results[at] = select);
     rewriter.replace_op(op, &results);
     Ok(())
+}
+
+/// The inner condition may be poison where the outer one is false. `andi` would pass that on, and `select` does not.
+fn both_hold(rewriter: &mut Rewriter<'_>, outer: Value, inner: Value) -> Value {
+    if poison::is_sound_given(rewriter, inner, &[outer]) {
+        return arith::binary(rewriter, arith::ANDI, outer, inner);
+    }
+    let never = arith::bool_constant(rewriter, false);
+    arith::select(rewriter, outer, inner, never)
 }
 
 /// What the two blocks of `inner` yield for the value, if it is one of its results.
