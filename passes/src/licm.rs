@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use hashbrown::HashSet;
 use isopass_ir::def::Traits;
 use isopass_ir::{Body, InsertPoint, Op, Region, WalkOrder};
 use isopass_runtime::{PassDef, Rewrite, Tag, Task};
@@ -28,14 +29,20 @@ pub fn hoist_loop_invariants(task: &mut Task<'_>, body: &mut Body, loop_op: Op) 
     for number in 0..body.regions(loop_op).len() {
         let region = body.region(loop_op, number);
         let mut pending: VecDeque<Op> = body.blocks(region).flat_map(|block| body.ops(block)).collect();
-        let mut queued: hashbrown::HashSet<Op> = hashbrown::HashSet::new();
+        let mut queued: HashSet<Op> = HashSet::new();
         let mut unseen = pending.len();
+        let mut sure_ops = None;
         while let Some(op) = pending.pop_front() {
             if unseen == 0 {
                 queued.remove(&op);
             }
             unseen = unseen.saturating_sub(1);
             if !is_invariant(body, op, region) {
+                continue;
+            }
+            if !body.is_speculatable(op)
+                && !sure_ops.get_or_insert_with(|| ops_sure_to_run(body, loop_op)).contains(&op)
+            {
                 continue;
             }
             if task.rewrite(&HOIST, body, op, |body| body.move_op(op, InsertPoint::Before(loop_op)).is_ok())
@@ -63,5 +70,11 @@ fn is_invariant(body: &Body, op: Op, region: Region) -> bool {
         && !body.has_traits(op, Traits::TERMINATOR)
         && body.walk(op, WalkOrder::Pre).all(|inner| body.operands(inner).all(is_outer))
         && body.is_effect_free(op)
-        && body.is_speculatable(op)
+        && body.may_run_early(op)
+}
+
+/// The ops that every run of the loop gets to. They need no guard.
+fn ops_sure_to_run(body: &Body, loop_op: Op) -> HashSet<Op> {
+    let first = body.entry_block(body.region(loop_op, 0)).filter(|_| body.runs_at_least_once(loop_op));
+    first.into_iter().flat_map(|block| body.ops(block)).take_while(|&op| !body.may_abort(op)).collect()
 }

@@ -130,7 +130,7 @@ impl<'a> Liveness<'a> {
                 Visibility::Nested => !hidden,
                 _ => true,
             };
-            if kept || !is_symbol(body, op) {
+            if kept || !is_symbol(body, op) || body.has_traits(op, Traits::KEPT_IF_UNUSED) {
                 self.mark((body, op), (body, table));
             }
         }

@@ -1,7 +1,9 @@
 //! Inlines one call.
 
 use isopass_ir::def::Traits;
-use isopass_ir::{Block, Body, Context, InsertPoint, Loc, LocKind, Op, Rewriter, Splicer, Value, WalkOrder};
+use isopass_ir::{
+    Block, Body, Context, InsertPoint, Loc, LocKind, Op, Rewriter, Splicer, StackBytes, Value, WalkOrder,
+};
 use smallvec::SmallVec;
 
 use crate::calls::fits;
@@ -16,6 +18,8 @@ pub(super) struct Shape {
     pub(super) ops: usize,
     /// Whether it is one block that ends with a return.
     pub(super) is_straight: bool,
+    /// What it holds on the stack until it returns.
+    pub(super) stack: StackBytes,
 }
 
 impl Shape {
@@ -44,14 +48,18 @@ impl Shape {
             && function.attr(root, "no_inline").is_none()
             && function.walk_region(region, WalkOrder::Pre).all(can_move)
             && returns.all(can_jump);
-        is_allowed.then(|| Self { ops: function.op_count(), is_straight })
+        is_allowed.then(|| Self {
+            ops: function.op_count(),
+            is_straight,
+            stack: function.stack_held_by(root),
+        })
     }
 
     /// Whether a function of this shape can take the place of the call.
     pub(super) fn suits(self, body: &Body, call: Op, callee: &Body) -> bool {
         let Some(parent) = body.parent_op(call) else { return false };
-        let takes_blocks =
-            !body.info(parent).traits().intersects(Traits::SINGLE_BLOCK | Traits::GRAPH_REGIONS);
+        let one_block = Traits::SINGLE_BLOCK | Traits::GRAPH_REGIONS | Traits::MAY_HAVE_GRAPH_REGIONS;
+        let takes_blocks = !body.info(parent).traits().intersects(one_block);
         is_inlinable(body, call)
             && is_inlinable(body, parent)
             && !body.has_traits(call, Traits::TERMINATOR)

@@ -1,12 +1,13 @@
 //! Simplifies the functions of one component and inlines their calls, in turns.
 
-use isopass_ir::{Body, Op, Splicer};
+use isopass_ir::{Body, Diagnostic, Loc, Op, Severity, Splicer, StackBytes};
 use isopass_runtime::{ActionIr, Failure, PassInstance, Rewrite, Tag, Task};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::Options;
 use super::call::{self, Shape};
 use super::graph::{CallGraph, Node, Nodes, visit_references};
+use super::stack::StackBudget;
 
 static INLINE: Rewrite = Rewrite::new(Tag::INLINE_CALL, "inline-call");
 
@@ -15,7 +16,14 @@ const MAX_CALLER_OPS: usize = 1 << 22;
 /// How many ops a component may gain from recursive functions, whose unrolling grows exponentially.
 const MAX_UNROLLED_OPS: usize = 10_000;
 
-/// A change to what refers to what.
+/// A size at which inlining stops.
+#[derive(Clone, Copy)]
+pub(super) enum Limit {
+    CallerOps,
+    UnrolledOps,
+}
+
+/// A change to what refers to what, or the lack of one.
 #[derive(Clone)]
 pub(super) enum Event {
     /// A function was simplified, and now has these references.
@@ -24,6 +32,23 @@ pub(super) enum Event {
         caller: Node,
         callee: Node,
     },
+    /// The first call of a component that stays because of a limit.
+    Stopped(Loc, Limit),
+}
+
+impl Event {
+    pub(super) fn warning(&self) -> Option<Diagnostic> {
+        let &Self::Stopped(call, limit) = self else { return None };
+        let reason = match limit {
+            Limit::CallerOps => format!("the caller would have more than {MAX_CALLER_OPS} ops"),
+            Limit::UnrolledOps => format!("recursive functions have added more than {MAX_UNROLLED_OPS} ops"),
+        };
+        Some(Diagnostic::new(
+            Severity::Warning,
+            call,
+            format!("this call, and perhaps others, is not inlined, because {reason}"),
+        ))
+    }
 }
 
 pub(super) struct Function<'a> {
@@ -71,6 +96,8 @@ impl<'a> Component<'a> {
             events: Vec::new(),
             history: Vec::new(),
             unrolled: 0,
+            added_stack: smallvec![StackBytes::NONE; self.functions.len()],
+            stopped: None,
             splicer: Splicer::default(),
         };
         for _ in 0..around.options.max_iterations.max(1) {
@@ -85,6 +112,7 @@ impl<'a> Component<'a> {
         });
         let finished: SmallVec<_> = finished.collect();
         self.first_finished = finished.first().map(|(_, Finished(body, _))| *body);
+        inliner.events.extend(inliner.stopped);
         Ok((finished, inliner.events))
     }
 
@@ -154,6 +182,9 @@ struct Inliner<'a> {
     /// Each recursive function that was inlined, with the origin of that call.
     history: Vec<(Node, Option<usize>)>,
     unrolled: usize,
+    /// For each function, what inlining has added to its frame.
+    added_stack: SmallVec<[StackBytes; 1]>,
+    stopped: Option<Event>,
     splicer: Splicer,
 }
 
@@ -197,16 +228,17 @@ impl Inliner<'_> {
         let Surroundings { options, graph, finished, .. } = self.around;
         let caller = &functions[calls[0].caller];
         let mut size = caller.body.op_count();
+        let is_recursive = graph.nodes[caller.node].is_recursive;
+        let mut stack = StackBudget::new(caller.body, is_recursive, self.added_stack[calls[0].caller]);
         let accept = |&call: &Call| {
             let data = &graph.nodes[call.callee];
             let mut origins = std::iter::successors(call.origin, |&entry| self.history[entry].1);
             let would_repeat = call.callee == caller.node
                 || data.calls(call.callee)
                 || data.calls(caller.node)
-                || data.is_recursive
-                    && (self.unrolled > MAX_UNROLLED_OPS
-                        || origins.any(|entry| self.history[entry].0 == call.callee));
-            if would_repeat {
+                || data.is_recursive && origins.any(|entry| self.history[entry].0 == call.callee);
+            let has_unrolled_enough = data.is_recursive && self.unrolled > MAX_UNROLLED_OPS;
+            if would_repeat || (has_unrolled_enough && self.stopped.is_some()) {
                 return None;
             }
             let Finished(callee, shape) = finished[call.callee].or_else(|| {
@@ -216,14 +248,24 @@ impl Inliner<'_> {
             let shape = shape.filter(|shape| shape.suits(caller.body, call.op, callee))?;
             let is_small = options.threshold == u32::MAX
                 || options.threshold > 0 && shape.ops * 100 / size.max(1) <= options.threshold as usize;
-            if !is_small || size + shape.ops > MAX_CALLER_OPS {
+            if !is_small {
+                return None;
+            }
+            if has_unrolled_enough || size + shape.ops > MAX_CALLER_OPS {
+                let limit = if has_unrolled_enough { Limit::UnrolledOps } else { Limit::CallerOps };
+                self.stopped.get_or_insert(Event::Stopped(caller.body.loc(call.op), limit));
+                return None;
+            }
+            if !stack.admit(call.op, shape.stack) {
                 return None;
             }
             size = size + shape.ops - if shape.is_straight { 2 } else { 0 };
             self.unrolled += if data.is_recursive { shape.ops } else { 0 };
             Some((call, shape))
         };
-        calls.iter().filter_map(accept).collect()
+        let chosen = calls.iter().filter_map(accept).collect();
+        self.added_stack[calls[0].caller] = stack.added();
+        chosen
     }
 
     /// Appends the calls that come with the callee, last first.

@@ -92,6 +92,7 @@ impl<'a> Ledger<'a> {
                     }
                 }
             }
+            Event::Stopped(..) => {}
             Event::Inlined { caller, callee } => {
                 self.accounts[callee].settle();
                 let copy = Account {

@@ -124,6 +124,7 @@ impl CallGraph {
         });
         node.callees.sort_unstable();
         node.is_discardable = is_hidden(function, root, scope.sees_all_uses)
+            && !function.has_traits(root, Traits::KEPT_IF_UNUSED)
             && !function.declared_name(root).is_some_and(|name| scope.named_from_outside.contains(&name));
         (node, names)
     }

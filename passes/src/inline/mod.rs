@@ -8,11 +8,12 @@ mod call;
 mod component;
 mod dead;
 mod graph;
+mod stack;
 
 use hashbrown::HashSet;
 use isopass_ir::def::Traits;
 use isopass_ir::limits::with_stack;
-use isopass_ir::{Body, Ident, Op};
+use isopass_ir::{Body, Diagnostic, Ident, Op};
 use isopass_runtime::{
     Failure, OuterSymbols, PassCx, PassDef, PassInstance, PassOption, PassSetup, Pipeline, PipelineError,
     Task,
@@ -53,7 +54,10 @@ pub(crate) fn pass() -> PassDef {
                 let (task, body) = cx.split();
                 let scope =
                     Scope { options: &options, pass, sees_all_uses, named_from_outside: &HashSet::new() };
-                scope.run(task, body, anchor)
+                if let Some(warning) = scope.run(task, body, anchor)? {
+                    task.emit(warning);
+                }
+                Ok(())
             })
         });
     let pass = pass.with_class_name("Inliner").reading_outer_symbols().with_option(&DEFAULT_PIPELINE);
@@ -96,11 +100,11 @@ struct Scope<'a> {
 }
 
 impl Scope<'_> {
-    /// Treats every symbol table at or under `root`.
-    fn run(self, task: &mut Task<'_>, body: &mut Body, root: Op) -> Result<(), Failure> {
-        let mut names = self.named_from_outside.clone();
+    /// Treats every symbol table at or under `root`. Gives a warning about the first limit that was reached.
+    fn run(self, task: &mut Task<'_>, body: &mut Body, root: Op) -> Result<Option<Diagnostic>, Failure> {
+        let (mut names, mut warning) = (self.named_from_outside.clone(), None);
         if body.has_traits(root, Traits::SYMBOL_TABLE) {
-            names.extend(self.run_on_table(task, body, root)?);
+            names.extend(self.run_on_table(task, body, root, &mut warning)?);
         }
         let (inner, mut nested) = (Scope { named_from_outside: &names, ..self }, Vec::new());
         let mut next = body.first_inside(root);
@@ -108,7 +112,7 @@ impl Scope<'_> {
             let is_table = body.has_traits(op, Traits::SYMBOL_TABLE);
             match body.nested(op) {
                 Some(it) => nested.extend((is_table || it.has_nested()).then_some(op)),
-                None if is_table => with_stack(|| inner.run(task, body, op))?,
+                None if is_table => warning = warning.or(with_stack(|| inner.run(task, body, op))?),
                 None => {}
             }
             next = body.first_inside(op).filter(|_| !is_table).or_else(|| body.next_outside(op, root));
@@ -117,18 +121,26 @@ impl Scope<'_> {
         let jobs = jobs.map(|it| (it.op_count(), self.pass.part().on(it.root()), it));
         let outcome = task.fan_out(jobs, |task, it| with_stack(|| inner.run(task, it, it.root())));
         body.join_nested();
-        outcome.map(drop)
+        Ok(warning.or(outcome?.into_iter().flatten().next()))
     }
 
     /// Gives the names that the table's references use in tables under it.
-    fn run_on_table(self, task: &mut Task<'_>, body: &mut Body, table: Op) -> Result<Vec<Ident>, Failure> {
+    fn run_on_table(
+        self,
+        task: &mut Task<'_>,
+        body: &mut Body,
+        table: Op,
+        warning: &mut Option<Diagnostic>,
+    ) -> Result<Vec<Ident>, Failure> {
         let graph = CallGraph::new(task, body, table, self)?;
         let reads_symbols = self.options.pipelines.iter().any(Pipeline::reads_outer_symbols);
         let symbols = reads_symbols.then(|| OuterSymbols::of(body, table)).flatten();
         let events =
             self.run_levels(&mut task.lend(symbols.as_ref()), &graph, body.nested_many_mut(&graph.functions));
         body.join_nested();
-        dead::erase_functions(task, body, &graph, events?);
+        let events = events?;
+        *warning = events.iter().flatten().find_map(Event::warning);
+        dead::erase_functions(task, body, &graph, events);
         Ok(graph.inner_names)
     }
 
