@@ -102,11 +102,25 @@ fn enclosing_function(cx: &TransformCx<'_, '_, '_>, target: PayloadOp) -> Result
     if body.regions(op).len() != 1 || op == body.root() || ends_block {
         return Err(cx.error_about(target, "outlines only an op with one region, inside a function"));
     }
+    // Memory that a loop or a scope allocates must not be used behind it anyway.
+    let allocates =
+        |inner| body.has_traits(inner, Traits::STACK_ALLOCATION) && is_in_scope_of(body, inner, op);
+    if !body.has_traits(op, Traits::ALLOCATION_SCOPE) && body.ops_in_stack_scope(op).any(allocates) {
+        return Err(cx.error_about(target, "cannot outline an op whose stack memory outlives it"));
+    }
     let mut around = cx.payload.ancestors(target).skip(1);
     let function = around.find(|&outer| cx.payload.op(outer).0.has_traits(outer.op, Traits::FUNCTION));
     let function = function.filter(|&function| cx.payload.ancestors(function).nth(1).is_some());
     let place = function.and_then(|function| cx.payload.place(function));
     place.ok_or_else(|| cx.error_about(target, "has no module within reach for the new function"))
+}
+
+/// Whether no scope for stack memory lies between an op and one around it.
+fn is_in_scope_of(body: &Body, inner: Op, outer: Op) -> bool {
+    !body
+        .ancestors(inner)
+        .take_while(|&it| it != outer)
+        .any(|it| body.has_traits(it, Traits::ALLOCATION_SCOPE))
 }
 
 /// The ops and values in an op's regions, within its body.
