@@ -16,7 +16,7 @@ fn dialect_files() {
     fuzz("dialect_files", 60, vec![seed()], move |input| {
         let ctx = isopass::context();
         if let Err(error) = isopass::ods::load(&ctx, input) {
-            return Ok(error.to_string().is_empty());
+            return super::refusal(&error.to_string());
         }
         let (tool, mut errors) = (Tool::with_parts("opt", ctx, isopass::pass_registry()), Vec::new());
         let code = tool.run(["--cse", "--canonicalize"], &mut &program[..], &mut Vec::new(), &mut errors);

@@ -7,7 +7,7 @@ use isopass::ir::text::{self, Parsed, PrintOptions, ReadOptions};
 use isopass::ir::{Context, Diagnostic, InOrder, Sources};
 use isopass::runtime::{Pipeline, Runtime};
 
-use super::{Verdict, fuzz, refuse_panics};
+use super::{Verdict, fuzz, refusal, refuse_panics};
 
 /// A case is cut after a top-level op once it has this many bytes, since small inputs are quick and often valid.
 const SEED_BYTES: usize = 400;
@@ -33,7 +33,8 @@ fn check(ctx: &Context, pipelines: &[(String, Pipeline)], input: &[u8]) -> Verdi
         Err(error) => {
             let mut sources = Sources::new();
             sources.add("-", input);
-            return Ok(sources.render(ctx, &error, false).is_empty());
+            // The rendering has a place and a severity even if the message is empty.
+            return refusal(error.message()).and(refusal(&sources.render(ctx, &error, false)));
         }
     };
     let (original, runtime) = (parsed.body.clone(), Runtime::with_threads(NonZeroUsize::MIN));

@@ -35,6 +35,11 @@ const MOST_KEPT: usize = 4000;
 /// Whether the input was accepted, or else a fault, whose first line names its kind.
 type Verdict = Result<bool, String>;
 
+/// The verdict on an input that was refused with this message.
+fn refusal(message: &str) -> Verdict {
+    if message.trim().is_empty() { Err("an error has no message".to_owned()) } else { Ok(false) }
+}
+
 /// Gives `check` `count` mutants of the seeds, and fails if it finds a fault.
 fn fuzz(name: &str, count: usize, seeds: Vec<Vec<u8>>, check: impl Fn(&[u8]) -> Verdict + Send + 'static) {
     let (starting, started) = mpsc::channel();

@@ -27,7 +27,7 @@ fn pipeline_text() {
     fuzz("pipeline_text", 2000, seeds(SEEDS), move |input| {
         let pipeline = match Pipeline::parse(&String::from_utf8_lossy(input), &registry, &ctx) {
             Ok(pipeline) => pipeline,
-            Err(error) => return Ok(error.to_string().is_empty()),
+            Err(error) => return super::refusal(&error.to_string()),
         };
         let printed = pipeline.to_string();
         for text in [&printed, &format!("{pipeline:#}")] {

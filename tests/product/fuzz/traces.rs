@@ -43,7 +43,7 @@ fn check(input: &[u8]) -> Verdict {
     drop((page.map(|page| page.html()), stacks.map(|stacks| stacks.folded())));
     let profile = match Profile::from_reader(input) {
         Ok(profile) => profile,
-        Err(error) => return Ok(error.to_string().is_empty()),
+        Err(error) => return super::refusal(&error.to_string()),
     };
     let report = profile.report();
     drop((
