@@ -22,8 +22,8 @@ pub use body::{
 };
 pub use builtin::{
     AffineConstraint, AffineExpr, AffineKind, AffineMap, AffineOp, Attr, AttrKind, DYNAMIC, DenseArray,
-    DenseElements, FilePosition, IntegerSet, Loc, LocKind, MODULE, NamedAttr, Opaque, Shape, Signedness,
-    Type, TypeKind, TypeList, UNREALIZED_CAST,
+    DenseElements, Descend, FilePosition, IntegerSet, Loc, LocKind, MODULE, NamedAttr, Opaque, Param, Shape,
+    Signedness, Structured, Type, TypeKind, TypeList, TypeOrAttr, UNREALIZED_CAST,
 };
 pub use context::{Context, Ident, OnceTable};
 pub use diagnostic::{Diagnostic, Severity, Sources};

@@ -1,12 +1,11 @@
 //! Symbols: their names, the tables that hold them, and the references to them.
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use parking_lot::Mutex;
-use smallvec::SmallVec;
 
-use crate::builtin::{Reference, is_upstream_dialect};
+use crate::context::Marks;
 use crate::def::{Known, Traits};
-use crate::{Attr, AttrKind, Body, BodyId, Context, Ident, Op, Type, TypeKind};
+use crate::{Attr, AttrKind, Body, BodyId, Context, Descend, Ident, Op, Type, TypeKind, TypeOrAttr};
 
 /// Who may refer to a symbol.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -187,8 +186,8 @@ impl Body {
             && body.regions(op).iter().all(|&region| body.entry_block(region).is_none())
     }
 
-    /// Gives each symbol reference in the op's attributes, at any depth. In the text of an attribute of a dialect
-    /// that mlir-opt knows, each `@name` counts as one; in that of any other, as there, none does.
+    /// Gives each symbol reference in the op's attributes, at any depth. In a type or an attribute that is kept as
+    /// text, each `@name` counts as one.
     #[inline]
     pub fn symbol_references(&self, op: Op, mut found: impl FnMut(Attr)) {
         if self.plainly_refers_to_nothing(op) {
@@ -196,7 +195,7 @@ impl Body {
         }
         let mut search = |attr: Attr| {
             if attr.0.is_referring() {
-                references_inside(self.ctx(), attr, &mut found);
+                references_inside(self.ctx(), attr.into(), &mut found);
             }
         };
         let (body, op) = self.resolve(op);
@@ -207,57 +206,25 @@ impl Body {
     }
 }
 
-fn references_inside(ctx: &Context, attr: Attr, found: &mut dyn FnMut(Attr)) {
-    if matches!(ctx.attr_kind(attr), AttrKind::SymbolRef { .. }) {
-        return found(attr);
-    }
-    let mut pending = SmallVec::<[Attr; 8]>::from_slice(&[attr]);
-    // Aliases let a short text share one part exponentially often.
-    let (mut opened, mut opened_types) = (HashSet::new(), HashSet::new());
-    while let Some(inner) = pending.pop() {
-        match ctx.attr_kind(inner) {
-            _ if !inner.0.is_referring() => {}
-            AttrKind::SymbolRef { .. } => found(inner),
-            AttrKind::Array(_) | AttrKind::Dictionary(_) | AttrKind::Location(_)
-                if inner != attr && !opened.insert(inner) => {}
-            AttrKind::Location(kind) => pending.extend(kind.attrs()),
-            AttrKind::Array(elements) => pending.extend(elements.iter().rev().copied()),
-            AttrKind::Dictionary(entries) => pending.extend(entries.iter().rev().map(|entry| entry.1)),
-            AttrKind::Distinct { referenced, .. } => pending.push(*referenced),
-            AttrKind::Type(ty) => attrs_inside(ctx, *ty, &mut opened_types, &mut pending),
-            AttrKind::Opaque { opaque, .. } if !is_upstream_dialect(ctx.bytes(opaque.dialect())) => {}
-            AttrKind::Opaque { opaque, .. } if opaque.is_contextual() && !opened.insert(inner) => {}
-            AttrKind::Opaque { opaque, .. } => {
-                let starts = memchr::memchr_iter(b'@', opaque.data());
-                starts
-                    .filter_map(|start| ctx.parse_leading_attr(&opaque.data()[start..]))
-                    .for_each(&mut *found);
-                pending.extend(opaque.references.iter().filter_map(|(_, reference)| match reference {
-                    Reference::Attr(attr) => Some(*attr),
-                    _ => None,
-                }));
-            }
-            _ => {}
-        }
-    }
-}
-
-/// Adds the encodings, layouts and memory spaces in a type.
-fn attrs_inside(ctx: &Context, ty: Type, opened: &mut HashSet<Type>, attrs: &mut SmallVec<[Attr; 8]>) {
-    let mut pending = SmallVec::<[Type; 8]>::from_slice(&[ty]);
-    while let Some(inner) = pending.pop() {
-        match ctx.type_kind(inner) {
-            TypeKind::Tuple(_) | TypeKind::Function { .. } if inner != ty && !opened.insert(inner) => {}
-            TypeKind::Tuple(types) => pending.extend_from_slice(types),
-            TypeKind::Function { inputs, results } => pending.extend(inputs.iter().chain(results).copied()),
-            TypeKind::Tensor { encoding: attr, .. } | TypeKind::UnrankedMemRef { memory_space: attr, .. } => {
-                attrs.extend(*attr)
-            }
-            TypeKind::MemRef { layout, memory_space, .. } => {
-                attrs.extend(layout.iter().chain(memory_space).copied())
-            }
-            _ => {}
-        }
-        pending.extend(ctx.element_type(inner));
-    }
+fn references_inside(ctx: &Context, root: TypeOrAttr, found: &mut dyn FnMut(Attr)) {
+    ctx.walk_parts(root, |part| {
+        let opaque = match part {
+            _ if !part.marks().contains(Marks::REFERRING) => return Descend::Past,
+            TypeOrAttr::Attr(attr) => match ctx.attr_kind(attr) {
+                AttrKind::SymbolRef { .. } => {
+                    found(attr);
+                    return Descend::Past;
+                }
+                AttrKind::Opaque { opaque, .. } => opaque,
+                _ => return Descend::Into,
+            },
+            TypeOrAttr::Type(ty) => match ctx.type_kind(ty) {
+                TypeKind::Opaque(opaque) => opaque,
+                _ => return Descend::Into,
+            },
+        };
+        let starts = memchr::memchr_iter(b'@', opaque.data());
+        starts.filter_map(|start| ctx.parse_leading_attr(&opaque.data()[start..])).for_each(&mut *found);
+        Descend::Into
+    });
 }

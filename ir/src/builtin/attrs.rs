@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{AffineMap, DenseArray, DenseElements, IntegerSet, LocKind, Opaque, Shape, Type};
+use super::{AffineMap, DenseArray, DenseElements, IntegerSet, LocKind, Opaque, Shape, Structured, Type};
 use crate::context::{Handle, Marks};
 use crate::def::EnumId;
 use crate::num::{Float, Int};
@@ -56,7 +56,9 @@ pub enum AttrKind {
     Location(LocKind),
     /// A value of a dialect's enumeration, such as `#arith.fastmath<fast>`.
     Enum { id: EnumId, value: u64 },
-    /// `#dialect.name<...>`, or that with `: ty`.
+    /// `#dialect.name<...>` that has a definition.
+    Structured(Structured),
+    /// `#dialect.name<...>` that has none, or that with `: ty`.
     Opaque { opaque: Box<Opaque>, ty: Option<Type> },
 }
 
@@ -97,6 +99,7 @@ impl AttrKind {
             Self::Dense(elements) => elements.ty().0.marks(),
             Self::Array(elements) => elements.iter().map(|attr| attr.0.marks()).collect(),
             Self::Dictionary(entries) => entries.iter().map(|(_, attr)| attr.0.marks()).collect(),
+            Self::Structured(structured) => structured.marks,
             Self::Opaque { opaque, ty } => opaque.marks() | typed(ty),
             Self::Distinct { referenced, .. } => Marks::CONTEXTUAL | referenced.0.marks(),
             Self::Location(kind) => Marks::CONTEXTUAL | kind.attrs().map(|attr| attr.0.marks()).collect(),
@@ -249,6 +252,7 @@ impl Context {
             | AttrKind::Sparse { ty, .. }
             | AttrKind::DenseResource { ty, .. } => Some(*ty),
             AttrKind::Dense(elements) => Some(elements.ty()),
+            AttrKind::Structured(structured) => structured.own_type,
             AttrKind::String { ty, .. } | AttrKind::Opaque { ty, .. } => Some(ty.unwrap_or(Type::NONE)),
             _ => None,
         }

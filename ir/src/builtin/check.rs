@@ -2,6 +2,7 @@
 
 use super::{Attr, AttrKind, DYNAMIC, Opaque, Type, TypeKind};
 use crate::Context;
+use crate::def::Roles;
 use crate::num::Int;
 
 impl TypeKind {
@@ -58,6 +59,12 @@ impl Container {
             TypeKind::Index => self != Self::Complex,
             TypeKind::Complex(_) | TypeKind::Vector { .. } => matches!(self, Self::Tensor | Self::MemRef),
             TypeKind::MemRef { .. } | TypeKind::UnrankedMemRef { .. } => self == Self::MemRef,
+            TypeKind::Structured(value) => match self {
+                Self::Complex => false,
+                Self::Vector => ctx.definition_of(value).roles().contains(Roles::VECTOR_ELEMENT),
+                Self::Tensor => true,
+                Self::MemRef => ctx.definition_of(value).roles().contains(Roles::MEMREF_ELEMENT),
+            },
             TypeKind::Opaque(opaque) => {
                 self == Self::Tensor || (self != Self::Complex && may_have_interfaces(ctx, opaque))
             }
@@ -94,6 +101,9 @@ fn check_layout(ctx: &Context, layout: Attr, rank: usize) -> Result<(), String> 
     let dims = match ctx.attr_kind(layout) {
         AttrKind::AffineMap(map) => map.dims() as usize,
         AttrKind::Strided { strides, .. } => strides.len(),
+        AttrKind::Structured(value) if ctx.definition_of(value).roles().contains(Roles::MEMREF_LAYOUT) => {
+            rank
+        }
         AttrKind::Opaque { opaque, .. } if may_have_interfaces(ctx, opaque) => rank,
         _ => return Err(format!("{} is not a memref layout", ctx.attr_to_string(layout))),
     };
@@ -107,9 +117,11 @@ fn check_layout(ctx: &Context, layout: Attr, rank: usize) -> Result<(), String> 
 fn check_memory_space(ctx: &Context, space: Option<Attr>) -> Result<(), String> {
     let Some(space) = space else { return Ok(()) };
     match ctx.attr_kind(space) {
-        AttrKind::Int { .. } | AttrKind::String { .. } | AttrKind::Dictionary(_) | AttrKind::Enum { .. } => {
-            Ok(())
-        }
+        AttrKind::Int { .. }
+        | AttrKind::String { .. }
+        | AttrKind::Dictionary(_)
+        | AttrKind::Enum { .. }
+        | AttrKind::Structured(_) => Ok(()),
         AttrKind::Opaque { opaque, .. } if may_have_interfaces(ctx, opaque) => Ok(()),
         _ => Err(format!("{} cannot be a memory space", ctx.attr_to_string(space))),
     }

@@ -53,15 +53,21 @@ pub enum LocKind {
 }
 
 impl LocKind {
+    /// The locations directly inside it.
+    pub(crate) fn children(&self) -> impl DoubleEndedIterator<Item = Loc> {
+        let (first, rest) = match self {
+            Self::Name { child, .. } => (Some(*child), &[][..]),
+            Self::CallSite { callee, caller } => (Some(*callee), std::slice::from_ref(caller)),
+            Self::Fused { parts, .. } => (None, &parts[..]),
+            _ => (None, &[][..]),
+        };
+        first.into_iter().chain(rest.iter().copied())
+    }
+
     /// Its metadata, and those of its parts that are interned as attributes.
     pub(crate) fn attrs(&self) -> impl Iterator<Item = Attr> {
-        let (pair, parts, metadata) = match *self {
-            Self::Name { child, .. } => ([child, Loc::UNKNOWN], &[][..], None),
-            Self::CallSite { callee, caller } => ([callee, caller], &[][..], None),
-            Self::Fused { ref parts, metadata } => ([Loc::UNKNOWN; 2], &parts[..], metadata),
-            _ => ([Loc::UNKNOWN; 2], &[][..], None),
-        };
-        let unpacked = pair.into_iter().chain(parts.iter().copied()).filter(|loc| loc.file_and_column == 0);
+        let metadata = if let Self::Fused { metadata, .. } = self { *metadata } else { None };
+        let unpacked = self.children().filter(|loc| loc.file_and_column == 0);
         unpacked.filter_map(|loc| Handle::from_bits(loc.line_or_attr).map(Attr)).chain(metadata)
     }
 }

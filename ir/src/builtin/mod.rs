@@ -7,7 +7,9 @@ mod elements;
 mod location;
 mod opaque;
 mod ops;
+mod parts;
 mod strides;
+mod structured;
 mod types;
 
 pub use affine::{AffineConstraint, AffineExpr, AffineKind, AffineMap, AffineOp, IntegerSet};
@@ -19,6 +21,8 @@ pub use location::{FilePosition, Loc, LocKind};
 pub use opaque::Opaque;
 pub(crate) use opaque::{Reference, is_upstream_dialect};
 pub use ops::{MODULE, UNREALIZED_CAST};
+pub use parts::{Descend, TypeOrAttr};
+pub use structured::{Param, Structured};
 pub(crate) use types::LONGEST_INLINE_TUPLE;
 pub use types::{DYNAMIC, Shape, Signedness, Type, TypeKind, TypeList};
 
@@ -28,6 +32,7 @@ use crate::Context;
 
 /// Fills a new context.
 pub(crate) fn install(ctx: &Context) {
+    assert_eq!(ctx.ident(""), crate::Ident::EMPTY);
     types::intern_constants(ctx);
     attrs::intern_constants(ctx);
     ctx.register(ops::dialect()).expect("the context is empty");

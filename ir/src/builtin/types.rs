@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Attr, AttrKind, Opaque};
+use super::{Attr, AttrKind, Opaque, Structured};
 use crate::Context;
 use crate::context::{Handle, Marks};
 use crate::num::FloatFormat;
@@ -60,7 +60,9 @@ pub enum TypeKind {
     MemRef { shape: Shape, element: Type, layout: Option<Attr>, memory_space: Option<Attr> },
     /// `memref<*xelement, memory_space>`
     UnrankedMemRef { element: Type, memory_space: Option<Attr> },
-    /// `!dialect.name<...>`
+    /// `!dialect.name<...>` that has a definition.
+    Structured(Structured),
+    /// `!dialect.name<...>` that has none.
     Opaque(Box<Opaque>),
 }
 
@@ -143,6 +145,7 @@ impl TypeKind {
             Self::MemRef { element, layout, memory_space, .. } => {
                 element.0.marks() | some(layout) | some(memory_space)
             }
+            Self::Structured(structured) => structured.marks,
             Self::Opaque(opaque) => opaque.marks(),
         }
     }

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 bitflags::bitflags! {
     /// What may be so of a value or of any part of it.
-    #[derive(Clone, Copy)]
+    #[derive(Clone, Copy, Debug)]
     pub(crate) struct Marks: u32 {
         /// Its text depends on the rest of the module, through an alias, a `distinct` id or a resource.
         const CONTEXTUAL = 1;

@@ -61,6 +61,11 @@ impl<K, W: Default> Entry<K, W> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Ident(pub(crate) NonZeroU32);
 
+impl Ident {
+    /// The empty string, in every context.
+    pub const EMPTY: Self = Self(NonZeroU32::MIN);
+}
+
 impl Context {
     /// A context that knows the builtin dialect.
     pub fn new() -> Self {
@@ -111,8 +116,22 @@ impl Context {
     /// Interns a type.
     pub fn intern_type(&self, kind: TypeKind) -> Type {
         let kind = kind.normalized(self);
-        let marks = kind.marks();
-        Type(self.intern(&self.0.types, kind, marks))
+        let (marks, is_structured) = (kind.marks(), matches!(kind, TypeKind::Structured(_)));
+        let ty = Type(self.intern(&self.0.types, kind, marks));
+        // The marks of a named type depend on how it was first made.
+        if is_structured { Type(Handle::new(ty.0.index(), self.type_kind(ty).marks())) } else { ty }
+    }
+
+    /// The type, if it has been interned.
+    pub(crate) fn find_type(&self, kind: &TypeKind) -> Option<Type> {
+        let (index, entry) = self.0.types.find(self.0.hasher.hash_one(kind), |entry| entry.kind == *kind)?;
+        Some(Type(Handle::new(index, entry.kind.marks())))
+    }
+
+    /// The attribute, if it has been interned and does not only wrap a name or a type.
+    pub(crate) fn find_attr(&self, kind: &AttrKind) -> Option<Attr> {
+        let (index, entry) = self.0.attrs.find(self.0.hasher.hash_one(kind), |entry| entry.kind == *kind)?;
+        Some(Attr(Handle::new(index, entry.kind.marks())))
     }
 
     /// What a type is.

@@ -22,6 +22,7 @@ pub struct Dialect {
     pub(crate) lent_patterns: Vec<crate::Pattern>,
     pub(crate) enums: Vec<EnumDef>,
     pub(crate) op_directives: Vec<super::OpDirective>,
+    pub(crate) structured: Vec<super::structured::Record>,
     pub(crate) type_spelling: Option<Spelling>,
     pub(crate) attr_spelling: Option<Spelling>,
     pub(crate) allows_unknown_ops: bool,
@@ -58,6 +59,32 @@ impl Dialect {
     pub fn directives(mut self, directives: impl IntoIterator<Item = super::OpDirective>) -> Self {
         self.op_directives.extend(directives);
         self
+    }
+
+    /// Adds a type.
+    #[must_use]
+    pub fn type_def(mut self, def: super::TypeDef) -> Self {
+        self.structured.push(def.record);
+        self
+    }
+
+    /// Adds an attribute.
+    #[must_use]
+    pub fn attr_def(mut self, def: super::AttrDef) -> Self {
+        self.structured.push(def.record);
+        self
+    }
+
+    /// Adds several types.
+    #[must_use]
+    pub fn type_defs(self, defs: impl IntoIterator<Item = super::TypeDef>) -> Self {
+        defs.into_iter().fold(self, Self::type_def)
+    }
+
+    /// Adds several attributes.
+    #[must_use]
+    pub fn attr_defs(self, defs: impl IntoIterator<Item = super::AttrDef>) -> Self {
+        defs.into_iter().fold(self, Self::attr_def)
     }
 
     /// Adds an attribute `#dialect.name<case>`.

@@ -14,6 +14,7 @@ mod interfaces;
 pub(crate) mod layout;
 mod op;
 mod registry;
+pub(crate) mod structured;
 mod traits;
 
 pub use constraints::{Arity, AttrConstraint, AttrSyntax, Prop, RegionShape, Slot, TypeConstraint};
@@ -29,6 +30,10 @@ pub use interfaces::{Branch, Edge, RegionBranch};
 pub use op::{OpDef, Verdict};
 pub use registry::RegisterError;
 pub(crate) use registry::Registry;
+pub use structured::{
+    AttrDef, AttrKey, ParamDef, ParamKind, ParamParser, ParamPrinter, ParamType, ParamView, Replacer, Roles,
+    StructuredDef, StructuredInfo, StructuredKey, TypeDef, TypeKey, Untyped,
+};
 pub use traits::{Effects, Traits};
 
 /// A name or a phrase in a definition: a literal, or text that was loaded.

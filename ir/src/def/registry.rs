@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use parking_lot::Mutex;
 
 use super::info::hash_name;
+use super::structured::StructuredTable;
 use super::{Dialect, EnumDef, EnumId, Interface, OpInfo, OpKey, OpName, Text};
 use crate::context::Interner;
 use crate::{Context, Pattern};
@@ -16,6 +17,7 @@ pub(crate) struct Registry {
     enums: boxcar::Vec<EnumDef>,
     /// A name that was met before its dialect came has two entries, and its older ops stay unregistered.
     ops: Interner<OpInfo>,
+    pub(super) structured: StructuredTable,
     registering: Mutex<()>,
     lazy: boxcar::Vec<LazyDialect>,
     has_met_unknown_ops: AtomicBool,
@@ -35,6 +37,7 @@ impl Registry {
             dialects: boxcar::Vec::new(),
             enums: boxcar::Vec::new(),
             ops: Interner::new(),
+            structured: StructuredTable::new(),
             registering: Mutex::new(()),
             lazy: boxcar::Vec::new(),
             has_met_unknown_ops: AtomicBool::new(false),
@@ -144,6 +147,8 @@ impl Context {
             };
             return Err(RegisterError(format!("the op '{}' {problem}", def.name)));
         }
+        registry.structured.check(&dialect.name, &dialect.structured).map_err(RegisterError)?;
+        registry.structured.add(&dialect.name, std::mem::take(&mut dialect.structured));
         std::mem::take(&mut dialect.enums).into_iter().for_each(|def| _ = registry.enums.push(def));
         for def in &dialect.ops {
             let of_others = def.patterns.iter().filter(|pattern| pattern.root_name() != Some(&def.name));
@@ -206,6 +211,10 @@ impl Context {
             let problems = info.layout(self).into_iter().flat_map(|layout| &layout.problems);
             problems.map(move |problem| format!("{}: {problem}", info.name()))
         })
+        .chain(
+            self.structured_defs(dialect)
+                .filter_map(|def| Some(format!("{}: its format {}", def.name(), def.format_problem()?))),
+        )
         .chain(strays.map(|pattern| format!("{}: its root is in another dialect", pattern.name())))
         .collect()
     }

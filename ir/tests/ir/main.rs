@@ -9,6 +9,7 @@ mod formats;
 mod limits;
 mod listeners;
 mod reading;
+mod structured;
 
 use isopass_ir::text::{PrintOptions, ReadOptions};
 use isopass_ir::{

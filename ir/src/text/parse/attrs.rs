@@ -10,6 +10,7 @@ use super::lexer::{WORD, WORD_START, is};
 use super::numbers::Form;
 use super::{ParseResult, Parser};
 use crate::builtin::Scalar;
+use crate::def::EnumDef;
 use crate::{Attr, AttrKind, DYNAMIC, Ident, NamedAttr, Shape, Type};
 
 /// Up to this many entries, a repeated name is found by comparing with each.
@@ -186,13 +187,16 @@ impl<'s> Parser<'s> {
 
     fn alias_or_dialect_attr(&mut self, known: Option<Type>) -> ParseResult<Attr> {
         let before = self.cursor;
-        let mut attr = match self.alias_or_dialect_value()? {
+        let mut attr = match self.alias_or_dialect_value(known)? {
             Value::Attr(attr) => attr,
             Value::Loc(loc) => self.ctx.loc_attr(loc),
             Value::Type(_) => unreachable!("no type starts with '#'"),
         };
         let written = &self.text[before.offset..self.cursor.previous_end];
-        if (self.peek() == b':' || known.is_some()) && written.iter().any(|byte| matches!(byte, b'.' | b'<'))
+        let has_type = self.ctx.as_structured_attr(attr).is_some_and(|value| value.own_type.is_some());
+        if (self.peek() == b':' || known.is_some())
+            && !has_type
+            && written.iter().any(|byte| matches!(byte, b'.' | b'<'))
         {
             let ty = if self.eat(b':') { Some(self.ty()?) } else { known };
             // The attributes of fully defined dialects have no type.
@@ -224,6 +228,33 @@ impl<'s> Parser<'s> {
             nested.push(self.symbol_name()?);
         }
         Ok(self.ctx.intern_attr(AttrKind::SymbolRef { root, nested }))
+    }
+
+    /// Parses the keyword of a case, or a string that holds cases.
+    pub(crate) fn keyword_value(&mut self, cases: &EnumDef) -> ParseResult<u64> {
+        let pos = self.pos();
+        let value = match self.eat_word() {
+            Some(word) => cases.value_of(word),
+            None if self.peek() == b'"' => {
+                let text = self.string()?;
+                let mut words = text.split(|byte| cases.separator.is_some() && b"|,".contains(byte));
+                words.try_fold(0, |value, word| Some(value | cases.value_of(word.trim_ascii())?))
+            }
+            None => None,
+        };
+        value.ok_or_else(|| self.error_at(pos, format_args!("expected one of {}", cases.describe())))
+    }
+
+    pub(crate) fn bare_array(&mut self, element: Type) -> ParseResult<Attr> {
+        let (pos, mut values) = (self.pos(), Vec::new());
+        self.delimited(b'[', b']', |p| p.integer().map(|value| values.push(value)))?;
+        if element == Type::I64 {
+            return Ok(self.ctx.i64_array_attr(&values));
+        }
+        let narrow: Result<Vec<i32>, _> = values.into_iter().map(i32::try_from).collect();
+        Ok(self
+            .ctx
+            .i32_array_attr(&narrow.map_err(|_| self.error_at(pos, "an element does not fit 32 bits"))?))
     }
 
     fn strided_attr(&mut self) -> ParseResult<Attr> {

@@ -153,15 +153,24 @@ impl<'s> Parser<'s> {
             _ => p.attr().map(Value::Attr),
         })?;
         if known.is_none() {
-            let expansion = match value {
-                // A location is printed through an alias again.
-                Value::Loc(_) => 0,
-                _ => self.extent.expansion + (self.cursor.previous_end - end),
-            };
-            let extent = Extent { expansion, depth: self.extent.depth - 1, visible_from: start };
+            let mut extent = Extent { visible_from: start, ..Extent::default() };
+            if !self.prints_through_alias(value) {
+                extent.expansion = self.extent.expansion + (self.cursor.previous_end - end);
+                extent.depth = self.extent.depth - 1;
+            }
             self.definitions.define(name, Meaning { value, extent });
         }
         Ok(())
+    }
+
+    /// Such a value adds neither size nor depth to the text of one that holds it.
+    fn prints_through_alias(&self, value: Value) -> bool {
+        let structured = match value {
+            Value::Loc(_) => return true,
+            Value::Type(ty) => self.ctx.as_structured_type(ty),
+            Value::Attr(attr) => self.ctx.as_structured_attr(attr),
+        };
+        structured.is_some_and(|value| value.alias.is_some())
     }
 
     /// What the text in `start..end` is known to mean at that place.
@@ -194,7 +203,11 @@ impl<'s> Parser<'s> {
         let mut extent = std::mem::replace(&mut self.extent, outer);
         extent.depth -= self.open_values;
         let text = &self.text[start..end];
-        if self.cursor.previous_end == end && self.open_values < REMEMBERED_LEVELS && !text.contains(&b'\n') {
+        if self.cursor.previous_end == end
+            && self.open_values < REMEMBERED_LEVELS
+            && !text.contains(&b'\n')
+            && !self.is_inside_named_type()
+        {
             self.definitions.define(text, Meaning { value, extent });
         }
         if self.open_values > 0 {

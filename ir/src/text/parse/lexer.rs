@@ -5,12 +5,8 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use super::{ParseResult, Parser};
+use super::{ParseResult, Parser, Pos};
 use crate::{Diagnostic, Loc};
-
-/// A place in the text being parsed, for errors.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
-pub struct Pos(pub(crate) usize);
 
 /// All that the lexer knows; restoring it rewinds the parser.
 #[derive(Clone, Copy, Debug)]

@@ -46,7 +46,7 @@ impl Parser<'_> {
     fn loc(&mut self) -> ParseResult<Loc> {
         match self.peek() {
             b'#' => {
-                let (start, value) = (self.pos(), self.alias_or_dialect_value()?);
+                let (start, value) = (self.pos(), self.alias_or_dialect_value(None)?);
                 self.value_as_loc(value, start)
             }
             b'"' => {

@@ -5,16 +5,18 @@ mod attrs;
 mod definitions;
 mod elements;
 mod generic;
+mod hooks;
 pub(crate) mod lexer;
 mod locations;
 mod numbers;
 mod opaque;
 mod resources;
+mod structured;
 mod types;
 
+pub use crate::def::structured::Pos;
 pub(crate) use definitions::Definitions;
 pub(crate) use lexer::Cursor;
-pub use lexer::Pos;
 
 use crate::limits::{MAX_NESTING, with_stack};
 use crate::{Attr, Context, Diagnostic, Ident, Type};
@@ -37,6 +39,7 @@ pub struct Parser<'s> {
     open_values: usize,
     /// The outermost of those, so far.
     extent: Extent,
+    open_definitions: Vec<structured::OpenDefinition<'s>>,
 }
 
 impl<'s> Parser<'s> {
@@ -50,8 +53,18 @@ impl<'s> Parser<'s> {
     ) -> Self {
         let cursor = Cursor { offset: 0, line, line_start: 0, previous_end: 0 };
         let (open_values, extent) = (0, Extent::default());
-        let mut parser =
-            Self { ctx, text, file, cursor, depth: 0, allow_unregistered, definitions, open_values, extent };
+        let mut parser = Self {
+            ctx,
+            text,
+            file,
+            cursor,
+            depth: 0,
+            allow_unregistered,
+            definitions,
+            open_values,
+            extent,
+            open_definitions: Vec::new(),
+        };
         parser.skip_trivia();
         parser
     }

@@ -8,8 +8,8 @@ use super::definitions::{Extent, Value};
 use super::lexer::{DIGIT, SUFFIX, WORD, WORD_START, is};
 use super::{ParseResult, Parser, Pos};
 use crate::builtin::{Reference, is_upstream_dialect};
-use crate::def::{Dialect, EnumDef, EnumId};
-use crate::{Attr, AttrKind, Diagnostic, Opaque, Type, TypeKind};
+use crate::def::{Dialect, EnumDef, EnumId, StructuredInfo};
+use crate::{Attr, AttrKind, Diagnostic, Opaque, Param, Type, TypeKind};
 
 /// An alias of a type with a text up to this long is replaced by that text, so that both spell one type.
 const LONGEST_INLINED_TYPE: usize = 1024;
@@ -24,15 +24,23 @@ struct Symbol<'s> {
     end: usize,
 }
 
+impl<'s> Symbol<'s> {
+    fn mnemonic(&self) -> &'s [u8] {
+        let data = self.data.trim_ascii_start();
+        &data[..data.iter().take_while(|&&byte| is(WORD, byte)).count()]
+    }
+}
+
 impl<'s> Parser<'s> {
-    /// Parses an alias or a dialect's type or attribute, without any `: type` behind it.
+    /// Parses an alias or a dialect's type or attribute. It takes a `: type` behind it only if the attribute's
+    /// definition has a parameter for that, which is otherwise the `known` type.
     #[inline]
-    pub(super) fn alias_or_dialect_value(&mut self) -> ParseResult<Value> {
+    pub(super) fn alias_or_dialect_value(&mut self, known: Option<Type>) -> ParseResult<Value> {
         let name_end = self.suffix_end()?;
         let end = if self.byte_at(name_end) == b'<' { self.body_end(name_end)? } else { name_end };
         match self.eat_known(end)? {
             Some(value) => Ok(value),
-            None => self.new_dialect_value(name_end, end),
+            None => self.new_dialect_value(name_end, end, known),
         }
     }
 
@@ -75,8 +83,11 @@ impl<'s> Parser<'s> {
         }
     }
 
-    /// Parses the `<...>` of a type `!name<...>`, or a whole type.
-    pub(crate) fn stripped_type(&mut self, name: &str) -> ParseResult<Type> {
+    /// Parses what follows `!name`, such as `!llvm.ptr`, or a whole type.
+    pub fn stripped_type(&mut self, name: &str) -> ParseResult<Type> {
+        if let Some(def) = self.ctx.find_type_def(name).filter(|_| self.peek() != b'!') {
+            return self.structured_type(def, self.pos());
+        }
         match self.stripped(name)? {
             Some(opaque) => Ok(self.ctx.intern_type(TypeKind::Opaque(opaque))),
             None => self.ty(),
@@ -84,7 +95,10 @@ impl<'s> Parser<'s> {
     }
 
     /// Like [`Self::stripped_type`], for an attribute.
-    pub(crate) fn stripped_attr(&mut self, name: &str) -> ParseResult<Attr> {
+    pub fn stripped_attr(&mut self, name: &str) -> ParseResult<Attr> {
+        if let Some(def) = self.ctx.find_attr_def(name).filter(|_| self.peek() != b'#') {
+            return self.structured_attr(def, self.pos());
+        }
         match self.stripped(name)? {
             Some(opaque) => Ok(self.ctx.intern_attr(AttrKind::Opaque { opaque, ty: None })),
             None => self.attr(),
@@ -123,7 +137,7 @@ impl<'s> Parser<'s> {
     }
 
     #[inline(never)]
-    fn new_dialect_value(&mut self, name_end: usize, end: usize) -> ParseResult<Value> {
+    fn new_dialect_value(&mut self, name_end: usize, end: usize, known: Option<Type>) -> ParseResult<Value> {
         let (text, start) = (self.text, self.cursor.offset);
         let (dialect_end, data_end) = match memchr::memchr(b'.', &text[start..name_end]) {
             Some(dot) => (start + dot, end),
@@ -138,10 +152,64 @@ impl<'s> Parser<'s> {
             data_start,
             end,
         };
+        if let Some(def) = self.find_definition(dialect, symbol.mnemonic(), symbol.is_type) {
+            return self.defined_value(def, symbol, known);
+        }
         self.remembering(end, |p| match p.ctx.dialect(dialect) {
             Some(registered) => p.registered_value(registered, symbol),
             None => p.unregistered_value(symbol),
         })
+    }
+
+    fn defined_value(
+        &mut self,
+        def: &'s StructuredInfo,
+        symbol: Symbol<'s>,
+        known: Option<Type>,
+    ) -> ParseResult<Value> {
+        let start = self.pos();
+        if def.own_type_param.is_some() {
+            return self.nested_value(|p| {
+                let params = p.symbol_params(def, symbol)?;
+                let ty = if p.eat(b':') { Some(p.ty()?) } else { known };
+                p.make_attr(def, params, ty, start).map(Value::Attr)
+            });
+        }
+        let parse = |p: &mut Self| {
+            let params = p.symbol_params(def, symbol)?;
+            p.make_value(def, params, start)
+        };
+        // What is printed through an alias is mostly written out once, in the definition of that.
+        if def.record.alias.is_some() {
+            self.nested_value(parse)
+        } else {
+            self.remembering(symbol.end, parse)
+        }
+    }
+
+    /// Parses the whole text of a symbol, and gives its parameters.
+    fn symbol_params(&mut self, def: &'s StructuredInfo, symbol: Symbol<'s>) -> ParseResult<Vec<Param>> {
+        let (start, whole_text) = (self.pos(), self.text);
+        let is_bracketed = symbol.data_start + symbol.data.len() < symbol.end;
+        // An optional group at the end of the format must not take what follows the symbol.
+        self.text = &whole_text[..symbol.end];
+        self.advance_to(symbol.data_start);
+        self.eat_word();
+        let lacks_params = self.at_end();
+        let params = self.params(def);
+        let is_closed = params.is_ok() && (!is_bracketed || self.eat(b'>')) && self.at_end();
+        self.text = whole_text;
+        match params {
+            Ok(params) if is_closed => {
+                self.advance_to(symbol.end);
+                Ok(params)
+            }
+            Ok(_) => Err(self.error(format_args!("expected the end of {}{}", def.sigil(), def.name()))),
+            Err(_) if lacks_params && def.format_problem().is_none() => {
+                Err(self.error_at(start, format_args!("{}{} lacks its parameters", def.sigil(), def.name())))
+            }
+            Err(error) => Err(error),
+        }
     }
 
     #[cold]
@@ -151,8 +219,7 @@ impl<'s> Parser<'s> {
     }
 
     fn registered_value(&mut self, dialect: &Dialect, symbol: Symbol<'s>) -> ParseResult<Value> {
-        let data = symbol.data.trim_ascii();
-        let mnemonic = &data[..data.iter().take_while(|&&byte| is(WORD, byte)).count()];
+        let (data, mnemonic) = (symbol.data.trim_ascii(), symbol.mnemonic());
         if !symbol.is_type
             && let Some(id) = self.ctx.enum_id([symbol.dialect, b".", mnemonic].concat())
         {

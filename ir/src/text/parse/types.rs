@@ -6,6 +6,7 @@ use super::definitions::Value;
 use super::lexer::{DIGIT, WORD, is};
 use super::{ParseResult, Parser, Pos};
 use crate::builtin::Container;
+use crate::def::Roles;
 use crate::num::FloatFormat;
 use crate::{Attr, AttrKind, DYNAMIC, Shape, Signedness, Type, TypeKind, TypeList};
 
@@ -79,7 +80,7 @@ impl<'s> Parser<'s> {
     #[inline(never)]
     fn uncommon_type(&mut self) -> ParseResult<Type> {
         let value = match self.peek() {
-            b'!' => self.alias_or_dialect_value()?,
+            b'!' => self.alias_or_dialect_value(None)?,
             b'(' => return self.nested_value(Self::function_type),
             _ => {
                 let (start, word) = (self.pos(), self.peek_word());
@@ -183,8 +184,12 @@ impl<'s> Parser<'s> {
         let (mut layout, mut memory_space) = (None, None::<Attr>);
         while self.eat(b',') {
             let attr = self.attr()?;
-            let is_layout =
-                matches!(self.ctx.attr_kind(attr), AttrKind::AffineMap(_) | AttrKind::Strided { .. });
+            let is_layout = match self.ctx.attr_kind(attr) {
+                AttrKind::Structured(value) => {
+                    self.ctx.definition_of(value).roles().contains(Roles::MEMREF_LAYOUT)
+                }
+                kind => matches!(kind, AttrKind::AffineMap(_) | AttrKind::Strided { .. }),
+            };
             match memory_space.map(|earlier| self.ctx.attr_kind(earlier)) {
                 _ if is_layout && shape.is_none() => {
                     return Err(self.error("an unranked memref has no layout"));
@@ -211,12 +216,17 @@ impl<'s> Parser<'s> {
             self.expect(b'x')?;
             return Ok(None);
         }
+        self.dimensions().map(Some)
+    }
+
+    /// Parses sizes that each end in `x`, such as `2x?x`. There may be none.
+    pub fn dimensions(&mut self) -> ParseResult<Shape> {
         let mut shape = Shape::new();
         while self.peek() == b'?' || is(DIGIT, self.peek()) {
             shape.push(if self.eat(b'?') { DYNAMIC } else { self.size()? });
             self.expect(b'x')?;
         }
-        Ok(Some(shape))
+        Ok(shape)
     }
 
     /// Sizes are always decimal: `0xf32` is a size and an element type.

@@ -10,13 +10,13 @@
 //! #loc1 = loc(fused<#map>[#loc])     depth 2
 //! ```
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::mentions::Item;
 use super::{Mentions, PrintOptions, Writer};
 use crate::builtin::{LONGEST_INLINE_TUPLE, Reference};
 use crate::limits::with_stack;
-use crate::{Attr, AttrKind, Context, Ident, LocKind, Opaque, Resources, TypeKind};
+use crate::{Attr, AttrKind, Context, Ident, LocKind, Opaque, Resources, Structured, TypeKind};
 
 /// Locations and dialects' attributes may share parts exponentially often. One that has more parts than this
 /// when written out keeps its alias even in local scope.
@@ -44,6 +44,8 @@ struct Node {
     deferrable: bool,
     /// Where its alias is in `names`. Empty if it has none.
     name: std::ops::Range<usize>,
+    /// Its place in `defined`, if it has an alias.
+    rank: usize,
 }
 
 impl Aliases {
@@ -72,13 +74,11 @@ impl Aliases {
         }
     }
 
-    /// Writes an item's alias, if it has one.
+    /// An item's alias, if that is among the first `usable` ones. Otherwise it is empty.
     #[inline]
-    pub(super) fn write_name(&self, item: Item, out: &mut Vec<u8>) -> bool {
-        let name =
-            self.positions.get(&item).map_or(&[][..], |&node| &self.names[self.nodes[node].name.clone()]);
-        out.extend_from_slice(name);
-        !name.is_empty()
+    pub(super) fn name_of(&self, item: Item, usable: usize) -> &[u8] {
+        let node = self.positions.get(&item).map(|&node| &self.nodes[node]);
+        node.filter(|node| node.rank < usable).map_or(&[], |node| &self.names[node.name.clone()])
     }
 
     /// The number of a `distinct` attribute, if it was mentioned.
@@ -90,9 +90,11 @@ impl Aliases {
         for node in self.definitions(deferred).map(|node| &self.nodes[node]) {
             writer.out.extend_from_slice(&self.names[node.name.clone()]);
             writer.text(" = ");
+            writer.usable_aliases = node.rank;
             writer.definition(node.item);
             writer.text("\n");
         }
+        writer.usable_aliases = usize::MAX;
     }
 
     fn definitions(&self, deferred: bool) -> impl Iterator<Item = usize> {
@@ -109,7 +111,7 @@ impl Aliases {
             return node;
         }
         let depth = usize::from(stem(ctx, item).is_some());
-        self.nodes.push(Node { item, parts: Vec::new(), depth, size: 1, deferrable, name: 0..0 });
+        self.nodes.push(Node { item, parts: Vec::new(), depth, size: 1, deferrable, name: 0..0, rank: 0 });
         if matches!(item, Item::Loc(loc) if matches!(*ctx.loc_kind(loc), LocKind::File(_))) {
             return node;
         }
@@ -143,15 +145,26 @@ impl Aliases {
         let mut order: Vec<_> =
             wanted.filter_map(|(index, node)| Some((node.depth, stem(ctx, node.item)?, index))).collect();
         order.sort_unstable();
-        let mut counts = HashMap::<&[u8], usize>::new();
+        // Two stems can give one name only if one ends in a digit, as `map1` does beside `map`.
+        let ends_in_digit = |stem: &[u8]| stem.last().is_some_and(u8::is_ascii_digit);
+        let may_clash = order.iter().any(|(_, (_, stem), _)| ends_in_digit(stem));
+        let (mut counts, mut taken) = (HashMap::<&[u8], usize>::new(), HashSet::new());
         for (_, (sigil, stem), node) in order {
             let (start, count) = (self.names.len(), counts.entry(stem).or_default());
-            self.names.push(sigil);
-            self.names.extend_from_slice(stem);
-            if *count > 0 {
-                self.names.extend_from_slice(itoa::Buffer::new().format(*count).as_bytes());
+            loop {
+                self.names.push(sigil);
+                self.names.extend_from_slice(stem);
+                if *count > 0 {
+                    self.names.extend(ends_in_digit(stem).then_some(b'_'));
+                    self.names.extend_from_slice(itoa::Buffer::new().format(*count).as_bytes());
+                }
+                *count += 1;
+                if !may_clash || taken.insert(self.names[start..].to_vec()) {
+                    break;
+                }
+                self.names.truncate(start);
             }
-            *count += 1;
+            self.nodes[node].rank = self.defined.len();
             self.nodes[node].name = start..self.names.len();
             self.defined.push(node);
         }
@@ -191,6 +204,7 @@ pub(super) fn stem(ctx: &Context, item: Item) -> Option<(u8, &[u8])> {
         Item::Loc(_) => (b'#', b"loc"),
         Item::Type(ty) | Item::EmbeddedType(ty) => match ctx.type_kind(ty) {
             TypeKind::Tuple(types) if types.len() > LONGEST_INLINE_TUPLE => (b'!', b"tuple"),
+            &TypeKind::Structured(Structured { alias: Some(stem), .. }) => (b'!', ctx.bytes(stem)),
             _ if item == Item::Type(ty) => return None,
             _ => (b'!', b"type"),
         },
@@ -198,6 +212,7 @@ pub(super) fn stem(ctx: &Context, item: Item) -> Option<(u8, &[u8])> {
             AttrKind::AffineMap(_) => (b'#', b"map"),
             AttrKind::IntegerSet(_) => (b'#', b"set"),
             AttrKind::Distinct { referenced, .. } if *referenced != Attr::UNIT => (b'#', b"distinct"),
+            &AttrKind::Structured(Structured { alias: Some(stem), .. }) => (b'#', ctx.bytes(stem)),
             AttrKind::Opaque { opaque, .. } if refers_to_attr(opaque) => (b'#', mnemonic(opaque)),
             _ if item == Item::Attr(attr) => return None,
             AttrKind::Opaque { opaque, .. } => (b'#', mnemonic(opaque)),

@@ -16,13 +16,14 @@ impl Writer<'_> {
         let cache = self.ctx.attr_text(attr);
         match cache.get() {
             Some(text) => self.out.extend_from_slice(text),
-            None => self.caching(cache, |writer| writer.attr_in_full(attr)),
+            None => self.caching(cache, Item::Attr(attr)),
         }
     }
 
     /// Writes an attribute without its trailing `: type`.
     pub fn attr_without_type(&mut self, attr: Attr) {
-        if self.ctx.attr_type(attr).is_none() {
+        let has_alias = || self.ctx.as_structured_attr(attr).is_some_and(|value| value.alias.is_some());
+        if self.ctx.attr_type(attr).is_none() || has_alias() {
             self.attr(attr);
         } else if attr.0.is_contextual() {
             self.contextual(Item::Untyped(attr));
@@ -40,17 +41,23 @@ impl Writer<'_> {
         self.text(if def.bare { "" } else { ">" });
     }
 
-    /// Writes only the `<...>` of a type `!name<...>`, and any other type in full.
-    pub(crate) fn stripped_type(&mut self, ty: Type, name: &str) {
+    /// Writes a type, without `!name` if it has this name and more text follows.
+    pub fn stripped_type(&mut self, ty: Type, name: &str) {
         match self.ctx.type_kind(ty) {
+            TypeKind::Structured(value) if self.ctx.definition_of(value).name() == name => {
+                self.stripped(Item::Type(ty), value);
+            }
             TypeKind::Opaque(opaque) if self.parameters(opaque, name) => {}
             _ => self.ty(ty),
         }
     }
 
     /// Like [`Self::stripped_type`], for an attribute.
-    pub(crate) fn stripped_attr(&mut self, attr: Attr, name: &str) {
+    pub fn stripped_attr(&mut self, attr: Attr, name: &str) {
         match self.ctx.attr_kind(attr) {
+            AttrKind::Structured(value) if self.ctx.definition_of(value).name() == name => {
+                self.stripped(Item::Attr(attr), value);
+            }
             AttrKind::Opaque { opaque, ty: None } if self.parameters(opaque, name) => {}
             _ => self.attr(attr),
         }
@@ -162,6 +169,7 @@ impl Writer<'_> {
                 self.text(&ctx.enum_def(*id).name);
                 self.enum_attr(attr);
             }
+            AttrKind::Structured(value) => self.structured(value),
             AttrKind::Opaque { opaque, .. } => self.opaque(b'#', opaque),
         }
         ctx.attr_type(attr).filter(|&ty| ty != Type::NONE)

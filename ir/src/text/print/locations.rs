@@ -44,10 +44,8 @@ impl Writer<'_> {
     }
 
     fn inner_loc(&mut self, loc: Loc) {
-        match &mut self.mentions {
-            Some(mentions) => mentions.note(Item::Loc(loc), false),
-            None if self.aliases.write_name(Item::Loc(loc), &mut self.out) => {}
-            None => with_stack(|| self.bare_loc(loc)),
+        if !self.note_or_write_alias(Item::Loc(loc)) {
+            with_stack(|| self.bare_loc(loc));
         }
     }
 

@@ -31,6 +31,16 @@ pub(super) enum Item {
     EmbeddedAttr(Attr),
 }
 
+impl Item {
+    pub(super) fn is_contextual(self) -> bool {
+        match self {
+            Self::Type(ty) => ty.0.is_contextual(),
+            Self::Attr(attr) | Self::Untyped(attr) => attr.0.is_contextual(),
+            _ => true,
+        }
+    }
+}
+
 impl Mentions {
     /// Appends what a later stretch mentions.
     pub(crate) fn append(&mut self, later: &Mentions) {

@@ -4,10 +4,12 @@ mod affine;
 mod aliases;
 mod attrs;
 mod elements;
+mod hooks;
 mod locations;
 mod mentions;
 mod options;
 mod resources;
+mod structured;
 mod types;
 mod writer;
 

@@ -44,7 +44,7 @@ impl Writer<'_> {
         let cache = self.ctx.type_text(ty);
         match cache.get() {
             Some(text) => self.out.extend_from_slice(text),
-            None => self.caching(cache, |writer| writer.type_in_full(ty)),
+            None => self.caching(cache, Item::Type(ty)),
         }
     }
 
@@ -93,6 +93,7 @@ impl Writer<'_> {
             TypeKind::UnrankedMemRef { element, memory_space } => {
                 self.container("memref<*x", &[], *element, None, *memory_space);
             }
+            TypeKind::Structured(value) => self.structured(value),
             TypeKind::Opaque(opaque) => self.opaque(b'!', opaque),
         }
     }
@@ -106,10 +107,7 @@ impl Writer<'_> {
         space: Option<Attr>,
     ) {
         self.text(start);
-        for &size in shape {
-            self.size(size);
-            self.text("x");
-        }
+        self.dimensions(shape);
         self.ty(element);
         if let Some(layout) = layout {
             self.text(", ");
@@ -120,6 +118,14 @@ impl Writer<'_> {
             self.attr_without_default_type(space);
         }
         self.text(">");
+    }
+
+    /// Writes sizes that each end in `x`, such as `2x?x`.
+    pub fn dimensions(&mut self, shape: &[i64]) {
+        for &size in shape {
+            self.size(size);
+            self.text("x");
+        }
     }
 
     /// Writes a size, stride or offset.

@@ -6,10 +6,13 @@ use super::mentions::Item;
 use super::{Aliases, Mentions, PrintOptions};
 use crate::limits::with_stack;
 use crate::text::parse::lexer::{WORD, WORD_START, is};
-use crate::{Attr, Context, Ident, Loc, Type};
+use crate::{Attr, Context, Ident, Loc, Structured, Type};
 
 /// The context keeps the text of a type or attribute up to this length.
 const LONGEST_CACHED_TEXT: usize = 1024;
+
+/// The same for a type that is not inside another: ops repeat whole C structs. Its parts are not kept again.
+const LONGEST_CACHED_OUTER_TYPE: usize = 1 << 16;
 
 /// Appends tokens, types, attributes and locations to a buffer.
 pub struct Writer<'a> {
@@ -21,11 +24,27 @@ pub struct Writer<'a> {
     pub(crate) mentions: Option<Mentions>,
     /// How often an option had a say. Text in which one did is not cached.
     pub(super) options_consulted: usize,
+    /// The named types whose bodies are being written.
+    pub(super) open_named: Vec<&'a Structured>,
+    /// How many aliases may be used. While they are being defined, those of recursive types come too late.
+    pub(super) usable_aliases: usize,
+    /// Whether this is inside a value whose text may be cached.
+    is_caching: bool,
 }
 
 impl<'a> Writer<'a> {
     pub(crate) fn new(ctx: &'a Context, options: &'a PrintOptions, aliases: &'a Aliases) -> Self {
-        Self { ctx, out: Vec::new(), options, aliases, mentions: None, options_consulted: 0 }
+        Self {
+            ctx,
+            out: Vec::new(),
+            options,
+            aliases,
+            mentions: None,
+            options_consulted: 0,
+            open_named: Vec::new(),
+            usable_aliases: usize::MAX,
+            is_caching: false,
+        }
     }
 
     /// The context of what is being printed.
@@ -42,6 +61,12 @@ impl<'a> Writer<'a> {
     /// Writes a decimal integer.
     #[inline]
     pub fn integer(&mut self, value: i64) {
+        self.text(itoa::Buffer::new().format(value));
+    }
+
+    /// Writes a decimal integer that has no sign.
+    #[inline]
+    pub fn unsigned(&mut self, value: u64) {
         self.text(itoa::Buffer::new().format(value));
     }
 
@@ -101,24 +126,38 @@ impl<'a> Writer<'a> {
 
     /// Writes a value that is not contextual, and whose text is not in `cache` yet.
     #[inline(never)]
-    pub(super) fn caching(&mut self, cache: &OnceLock<Box<[u8]>>, write: impl FnOnce(&mut Self)) {
+    pub(super) fn caching(&mut self, cache: &OnceLock<Box<[u8]>>, item: Item) {
         if self.mentions.is_some() {
             return;
         }
         let (start, consulted) = (self.out.len(), self.options_consulted);
-        with_stack(|| write(self));
-        if self.out.len() - start <= LONGEST_CACHED_TEXT && consulted == self.options_consulted {
+        let is_inner = std::mem::replace(&mut self.is_caching, true);
+        with_stack(|| self.definition(item));
+        self.is_caching = is_inner;
+        let is_outer_type = !is_inner && matches!(item, Item::Type(_));
+        let longest = if is_outer_type { LONGEST_CACHED_OUTER_TYPE } else { LONGEST_CACHED_TEXT };
+        if self.out.len() - start <= longest && consulted == self.options_consulted {
             cache.get_or_init(|| self.out[start..].into());
         }
     }
 
     /// Notes a contextual value, or writes its alias, or else writes it in full.
     pub(super) fn contextual(&mut self, item: Item) {
-        match &mut self.mentions {
-            Some(mentions) => mentions.note(item, false),
-            None if self.aliases.write_name(item, &mut self.out) => {}
-            None => with_stack(|| self.definition(item)),
+        if !self.note_or_write_alias(item) {
+            with_stack(|| self.definition(item));
         }
+    }
+
+    /// Says `false` if the item must be written out instead.
+    #[inline]
+    pub(super) fn note_or_write_alias(&mut self, item: Item) -> bool {
+        if let Some(mentions) = &mut self.mentions {
+            mentions.note(item, false);
+            return true;
+        }
+        let name = self.aliases.name_of(item, self.usable_aliases);
+        self.out.extend_from_slice(name);
+        !name.is_empty()
     }
 
     /// Writes a value in full, even if it has an alias.

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::{OpParser, OperandList};
 use crate::def::format::{Clause, Custom, CustomArg, Element, Format, Group, Step, Typed};
 use crate::def::layout::{Layout, Part};
-use crate::def::{Arity, AttrSyntax, EnumDef, OpInfo, ParsedArg};
+use crate::def::{Arity, AttrSyntax, OpInfo, ParsedArg};
 use crate::text::ParseResult;
 use crate::{Attr, AttrKind, Diagnostic, OpSpec, Type, TypeList};
 
@@ -435,33 +435,6 @@ impl<'s> OpParser<'s> {
             );
         }
         Ok(value)
-    }
-
-    /// Parses the keyword of a case, or a string that holds cases.
-    fn keyword_value(&mut self, cases: &EnumDef) -> ParseResult<u64> {
-        let pos = self.pos();
-        let value = match self.eat_word() {
-            Some(word) => cases.value_of(word),
-            None if self.peek() == b'"' => {
-                let text = self.string()?;
-                let mut words = text.split(|byte| cases.separator.is_some() && b"|,".contains(byte));
-                words.try_fold(0, |value, word| Some(value | cases.value_of(word.trim_ascii())?))
-            }
-            None => None,
-        };
-        value.ok_or_else(|| self.error_at(pos, format_args!("expected one of {}", cases.describe())))
-    }
-
-    fn bare_array(&mut self, element: Type) -> ParseResult<Attr> {
-        let (pos, mut values) = (self.pos(), Vec::new());
-        self.delimited(b'[', b']', |p| p.integer().map(|value| values.push(value)))?;
-        if element == Type::I64 {
-            return Ok(self.ctx.i64_array_attr(&values));
-        }
-        let narrow: Result<Vec<i32>, _> = values.into_iter().map(i32::try_from).collect();
-        Ok(self
-            .ctx
-            .i32_array_attr(&narrow.map_err(|_| self.error_at(pos, "an element does not fit 32 bits"))?))
     }
 }
 
