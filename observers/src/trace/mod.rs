@@ -1,39 +1,26 @@
 //! The Chrome trace. `docs/trace-format.md` describes the file.
 //!
-//! Workers append binary records to a chunk of their own (`recorder`). Full chunks cross a bounded channel to a
-//! writer thread (`writer`), which pairs beginnings with ends and makes the JSON (`events`). So memory is bounded,
-//! a slow disk makes the workers wait, and the writer knows the open spans of a worker that hangs.
+//! `isopass-trace` records spans and writes them. This module turns actions into those spans (`observer`), and
+//! adds those of other processes (`import`) and of `tracing` (`layer`).
 
-mod cpu_clock;
-mod events;
 mod file;
 mod import;
-mod json;
 #[cfg(feature = "tracing")]
 mod layer;
-mod record;
-mod recorder;
-mod system;
-mod writer;
+mod observer;
 
-use std::io::{self, Write};
-use std::str::FromStr;
+use std::io;
 use std::sync::Arc;
-use std::thread::{self, JoinHandle};
 
-use crossbeam_channel::bounded;
 use isopass_runtime::{HookId, Observer, Runtime};
+pub use isopass_trace::{Detail, Sink};
+use isopass_trace::{Ending, Header, Recording, SpanStart};
 
 pub use file::TraceFile;
 pub use import::{ForeignSpan, Import, SpanImporter};
 #[cfg(feature = "tracing")]
 pub use layer::TraceLayer;
-use recorder::Recorder;
-pub(crate) use system::thread_name;
-use writer::{Delivery, Writer};
-
-/// How many full chunks may wait for the writer.
-const QUEUED_CHUNKS: usize = 16;
+use observer::TraceObserver;
 
 /// A trace that is being recorded. Dropping it ends it too, but loses any error.
 ///
@@ -50,10 +37,15 @@ const QUEUED_CHUNKS: usize = 16;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Trace<W> {
+    attachment: Attachment,
+    observer: Arc<TraceObserver>,
+    recording: Recording<W>,
+}
+
+/// Detaches the observer when it is dropped.
+struct Attachment {
     runtime: Runtime,
     hook: HookId,
-    recorder: Arc<Recorder>,
-    writer: Option<JoinHandle<io::Result<W>>>,
 }
 
 /// What a trace holds.
@@ -66,70 +58,41 @@ pub struct TraceOptions {
     pub command: Vec<String>,
 }
 
-/// How much a trace records. It parses from `passes`, `rewrites` and `all`.
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
-#[non_exhaustive]
-pub enum Detail {
-    /// Passes, analyses, transform ops and other phases.
-    Passes,
-    /// Those, and the totals of each pattern and fold in each pass run.
-    #[default]
-    Rewrites,
-    /// Every action, with its exact time.
-    All,
-}
-
-impl Detail {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Passes => "passes",
-            Self::Rewrites => "rewrites",
-            Self::All => "all",
-        }
-    }
-}
-
-impl FromStr for Detail {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let found =
-            [Self::Passes, Self::Rewrites, Self::All].into_iter().find(|detail| detail.name() == text);
-        found.ok_or("expected passes, rewrites or all")
-    }
-}
-
-impl<W: Write + Send + 'static> Trace<W> {
-    /// Starts to write the actions of `runtime` to `sink`, which needs no buffer.
+impl<W: Sink + Send + 'static> Trace<W> {
+    /// Starts to write the actions of `runtime` to `sink`: a [`TraceFile`] or any other [`io::Write`]. It needs no
+    /// buffer.
     ///
     /// # Errors
     /// If the writer's thread cannot be started.
     pub fn start(runtime: &Runtime, sink: W, options: TraceOptions) -> io::Result<Self> {
-        let (sender, receiver) = bounded(QUEUED_CHUNKS);
-        let recorder = Arc::new(Recorder::new(options.detail, sender));
-        let writer = Writer::new(sink, Arc::clone(&recorder), receiver, &options, runtime.threads());
-        let writer = Some(thread::Builder::new().name("trace writer".into()).spawn(|| writer.run())?);
-        Ok(Self { runtime: runtime.clone(), hook: runtime.add_observer(recorder.clone()), recorder, writer })
+        let mut header = Header::default();
+        (header.detail, header.command, header.threads) =
+            (options.detail, options.command, runtime.threads());
+        let recording = Recording::start(sink, header)?;
+        let observer = Arc::new(TraceObserver::new(recording.recorder().clone()));
+        let attachment =
+            Attachment { runtime: runtime.clone(), hook: runtime.add_observer(observer.clone()) };
+        Ok(Self { attachment, observer, recording })
     }
 }
 
 impl<W> Trace<W> {
-    /// What records the actions, to attach to a [sibling](Runtime::sibling) of the runtime too.
-    #[doc(hidden)]
+    /// What records the actions. Attach it to other runtimes to have theirs in this trace too.
     pub fn observer(&self) -> Arc<dyn Observer> {
-        self.recorder.clone()
+        self.observer.clone()
     }
 
     /// Opens a span on this thread, for work that cannot be put in a closure and so be an action.
-    #[doc(hidden)]
     pub fn begin_span(&self, tag: &str, name: &str) {
-        self.recorder.begin_span(tag, name);
+        let span = SpanStart::new(tag.as_bytes(), name.as_bytes());
+        self.observer.lane().begin(self.observer.recorder.now(), span);
     }
 
     /// Closes the span that this thread opened last.
-    #[doc(hidden)]
     pub fn end_span(&self, failed: bool) {
-        self.recorder.end_span(failed);
+        let mut ending = Ending::default();
+        ending.failed = failed;
+        self.observer.lane().end(self.observer.recorder.now(), ending);
     }
 
     /// Ends the trace and gives the sink back. It does not wait for running actions: their spans are marked
@@ -137,22 +100,19 @@ impl<W> Trace<W> {
     ///
     /// # Errors
     /// The first error of the sink.
-    pub fn finish(mut self) -> io::Result<W> {
-        self.stop()
-    }
-
-    fn stop(&mut self) -> io::Result<W> {
-        self.runtime.detach(self.hook);
-        self.recorder.deliver(Delivery::Finish);
-        let result = self.writer.take().and_then(|writer| writer.join().ok());
-        result.unwrap_or_else(|| Err(io::Error::other("the trace's writer panicked")))
+    pub fn finish(self) -> io::Result<W> {
+        drop(self.attachment);
+        self.recording.finish()
     }
 }
 
-impl<W> Drop for Trace<W> {
+impl Drop for Attachment {
     fn drop(&mut self) {
-        if self.writer.is_some() {
-            let _ = self.stop();
-        }
+        self.runtime.detach(self.hook);
     }
+}
+
+pub(crate) fn thread_name() -> String {
+    let thread = std::thread::current();
+    thread.name().map_or_else(|| format!("{:?}", thread.id()), String::from)
 }

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "tracing")]
 mod bridge;
+mod import;
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};

@@ -3,7 +3,7 @@
 //! Asking takes a system call, which is long beside a small task. So for a while after a reading the thread counts
 //! as busy. A wait longer than that is charged to the task that it happened in, and a shorter one to a later task.
 
-use super::system;
+use crate::system;
 
 const BUSY_NANOS: u64 = 500_000;
 /// A gap between two tasks that is too short for the thread to have slept in it.
@@ -36,7 +36,7 @@ impl CpuClock {
     }
 }
 
-#[cfg(all(test, unix))]
+#[cfg(all(test, target_os = "linux"))]
 #[test]
 fn a_short_task_counts_as_busy_and_a_long_one_is_measured() {
     const HOUR: u64 = 3_600_000_000_000;

@@ -1,34 +1,31 @@
 //! Puts spans that another process recorded into a trace.
 
+mod replay;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
-use isopass_runtime::{Subject, Tag};
+use isopass_trace::{Ending, Lane, SpanStart, Value};
 use parking_lot::Mutex;
 
-use super::json::Json;
-use super::record::{Chunk, Record};
-use super::recorder::Recorder;
-use super::writer::Delivery;
+use super::observer::TraceObserver;
 use super::{Detail, Trace};
 
 /// Far above the ids that the runtime gives its own fan-outs.
 const FIRST_ID: u64 = 1 << 48;
 
 /// Adds the spans of other processes to a [`Trace`]. Once that has ended, they are dropped.
-#[doc(hidden)]
 pub struct SpanImporter {
-    recorder: Arc<Recorder>,
+    observer: Arc<TraceObserver>,
     /// The trace's threads that stand for the workers of other processes.
-    workers: Mutex<Vec<Chunk>>,
+    workers: Mutex<Vec<Lane>>,
     next_id: AtomicU64,
 }
 
 /// A span of another process.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-#[doc(hidden)]
 pub struct ForeignSpan<'a> {
     /// Its kind, such as `pass-execution`.
     pub tag: &'a str,
@@ -51,7 +48,6 @@ impl<'a> ForeignSpan<'a> {
 ///
 /// The process's threads are numbered densely. The spans of thread 0 go inside that action, and each other thread
 /// gets a row of its own.
-#[doc(hidden)]
 pub struct Import<'a> {
     importer: &'a SpanImporter,
     /// For each thread, the id of each open span, or zero.
@@ -60,17 +56,16 @@ pub struct Import<'a> {
 
 impl<W> Trace<W> {
     /// Gives a handle that adds the spans of other processes.
-    #[doc(hidden)]
     pub fn importer(&self) -> SpanImporter {
-        let recorder = Arc::clone(&self.recorder);
-        SpanImporter { recorder, workers: Mutex::default(), next_id: AtomicU64::new(FIRST_ID) }
+        let observer = Arc::clone(&self.observer);
+        SpanImporter { observer, workers: Mutex::default(), next_id: AtomicU64::new(FIRST_ID) }
     }
 }
 
 impl SpanImporter {
     /// How much the trace records.
     pub fn detail(&self) -> Detail {
-        self.recorder.detail
+        self.observer.recorder.detail()
     }
 
     /// Starts on the spans of a process that has ended. Processes must not overlap in time.
@@ -78,17 +73,17 @@ impl SpanImporter {
         Import { importer: self, open: Vec::new() }
     }
 
-    fn record(&self, thread: usize, add: impl FnOnce(&mut Chunk)) {
-        let (mut own, mut workers) = (self.recorder.slot().0.lock(), self.workers.lock());
-        while workers.len() < thread {
-            let name = format!("delegate's worker {}", workers.len() + 1);
-            workers.push(self.recorder.new_thread(&name));
+    fn new_id(&self) -> u64 {
+        self.next_id.fetch_add(1, Ordering::Relaxed)
+    }
+
+    fn with_lane(&self, thread: usize, add: impl FnOnce(&mut Lane)) {
+        let Some(worker) = thread.checked_sub(1) else { return add(&mut self.observer.lane()) };
+        let mut workers = self.workers.lock();
+        for number in workers.len() + 1..=thread {
+            workers.push(self.observer.recorder.lane(&format!("delegate's worker {number}")));
         }
-        let chunk = thread.checked_sub(1).map_or(&mut own.chunk, |worker| &mut workers[worker]);
-        add(chunk);
-        if chunk.is_full() {
-            self.recorder.deliver(Delivery::Chunk(chunk.take()));
-        }
+        add(&mut workers[worker]);
     }
 }
 
@@ -98,46 +93,44 @@ impl Import<'_> {
         self.open.resize(self.open.len().max(thread + 1), Vec::new());
         let fan_out = self.open[0].iter().find(|&&id| id != 0);
         let parent = self.open[thread].last().or(fan_out).copied().filter(|&id| id != 0);
-        let id = span.is_nested_pipeline.then(|| self.importer.next_id.fetch_add(1, Ordering::Relaxed));
+        let id = span.is_nested_pipeline.then(|| self.importer.new_id());
         self.open[thread].push(id.unwrap_or(0));
-        let time = self.importer.recorder.time_of(at);
-        self.importer.record(thread, |chunk| {
-            let (tag_len, name_len) = (chunk.add_text(span.tag), chunk.add_text(span.name));
-            let start = chunk.text.len();
-            let (args_len, subject) =
-                ((add_args(&mut chunk.text, span).len() - start) as u32, Subject::default());
-            chunk.records.push(Record::Begin { time, subject, tag_len, name_len, args_len });
-            chunk.records.extend(parent.map(|parent| Record::Task { parent }));
+        let mut start = SpanStart::new(span.tag.as_bytes(), span.name.as_bytes());
+        start.is_nested_pipeline = span.is_nested_pipeline;
+        self.importer.with_lane(thread, |lane| {
+            lane.begin(self.importer.observer.recorder.time_of(at), start);
+            if let Some(op) = span.op {
+                lane.add_argument(b"op", Value::Text(op.as_bytes()));
+            }
+            if let Some(id) = id {
+                lane.set_id(id);
+            }
+            if let Some(parent) = parent {
+                lane.set_parent(parent);
+            }
         });
     }
 
     /// Ends the thread's innermost open span.
     pub fn end(&mut self, thread: usize, at: Instant) {
-        let Some(id) = self.open.get_mut(thread).and_then(Vec::pop) else { return };
-        let end = Record::End { time: self.importer.recorder.time_of(at), id, changed: None, failed: false };
-        self.importer.record(thread, |chunk| chunk.records.push(end));
+        self.end_as(thread, at, Ending::default());
     }
 
     /// Ends the spans that were open when the process ended, and marks them `unfinished`.
     pub fn finish(mut self, at: Instant) {
+        let mut ending = Ending::default();
+        ending.is_unfinished = true;
         for thread in (0..self.open.len()).rev() {
             while !self.open[thread].is_empty() {
-                self.importer.record(thread, |chunk| chunk.records.push(Record::Unfinished));
-                self.end(thread, at);
+                self.end_as(thread, at, ending);
             }
         }
-        for chunk in self.importer.workers.lock().iter_mut() {
-            self.importer.recorder.deliver(Delivery::Chunk(chunk.take()));
+    }
+
+    fn end_as(&mut self, thread: usize, at: Instant, ending: Ending) {
+        if self.open.get_mut(thread).and_then(Vec::pop).is_some() {
+            let time = self.importer.observer.recorder.time_of(at);
+            self.importer.with_lane(thread, |lane| lane.end(time, ending));
         }
     }
-}
-
-fn add_args<'t>(text: &'t mut Vec<u8>, span: ForeignSpan<'_>) -> &'t mut Vec<u8> {
-    if let Some(op) = span.op {
-        text.key(b"op").string(op.as_bytes());
-    }
-    if span.tag == Tag::PASS.name() {
-        text.raw(r#","ops_before":null,"ops_after":null,"changed":null"#);
-    }
-    text.raw(if span.is_nested_pipeline { r#","nested":true"# } else { "" })
 }

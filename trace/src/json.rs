@@ -1,7 +1,16 @@
 //! Appends pieces of JSON to bytes. A trace can have millions of events, so none is built as a value first.
 
-pub(super) trait Json {
+use crate::{Position, Value};
+
+const EIGHT_DIGITS: u64 = 100_000_000;
+
+pub(crate) trait Json {
     fn raw(&mut self, text: impl AsRef<[u8]>) -> &mut Self;
+
+    fn unsigned(&mut self, value: u64) -> &mut Self;
+
+    /// A number and one byte after it, which is quicker than the two apart.
+    fn unsigned_then(&mut self, value: u64, separator: u8) -> &mut Self;
 
     /// The inside of a string.
     #[inline]
@@ -9,8 +18,14 @@ pub(super) trait Json {
         if is_plain(text) {
             return self.raw(text);
         }
-        let quoted = serde_json::Value::from(String::from_utf8_lossy(text)).to_string();
-        self.raw(&quoted[1..quoted.len() - 1])
+        for byte in String::from_utf8_lossy(text).bytes() {
+            match byte {
+                b'"' | b'\\' => self.raw([b'\\', byte]),
+                ..b' ' => self.raw(format!("\\u{byte:04x}")),
+                _ => self.raw([byte]),
+            };
+        }
+        self
     }
 
     #[inline]
@@ -18,16 +33,8 @@ pub(super) trait Json {
         self.raw("\"").escaped(text).raw("\"")
     }
 
-    /// Starts a member that is not its object's first.
-    fn key(&mut self, key: &[u8]) -> &mut Self {
-        self.raw(",").string(key).raw(":")
-    }
-
-    fn unsigned(&mut self, value: u64) -> &mut Self;
-
-    #[inline]
-    fn integer(&mut self, value: impl itoa::Integer) -> &mut Self {
-        self.raw(itoa::Buffer::new().format(value))
+    fn signed(&mut self, value: i64) -> &mut Self {
+        self.raw(if value < 0 { "-" } else { "" }).unsigned(value.unsigned_abs())
     }
 
     /// A number with three decimals.
@@ -38,8 +45,21 @@ pub(super) trait Json {
     }
 
     #[inline]
-    fn position(&mut self, file: &[u8], line: u32, column: u32) -> &mut Self {
-        self.raw("\"").escaped(file).raw(":").unsigned(line.into()).raw(":").unsigned(column.into()).raw("\"")
+    fn position(&mut self, at: Position<'_>) -> &mut Self {
+        self.raw("\"").escaped(at.file).raw(":");
+        self.unsigned_then(at.line.into(), b':').unsigned_then(at.column.into(), b'"')
+    }
+
+    fn value(&mut self, value: Value<'_>) -> &mut Self {
+        match value {
+            Value::Text(text) => self.string(text),
+            Value::Integer(number) => self.signed(number),
+            Value::Unsigned(number) => self.unsigned(number),
+            Value::Float(number) if number.is_finite() => self.raw(format!("{number:?}")),
+            Value::Float(_) => self.raw("null"),
+            Value::Bool(is_true) => self.raw(if is_true { "true" } else { "false" }),
+            Value::Position(at) => self.position(at),
+        }
     }
 }
 
@@ -52,21 +72,35 @@ impl Json for Vec<u8> {
 
     #[inline(always)]
     fn unsigned(&mut self, value: u64) -> &mut Self {
-        if value < 100 {
-            let digits = ((value / 10) | (value % 10) << 8 | 0x3030) as u16;
-            let (skipped, end) = (usize::from(value < 10), self.len() + 2);
-            self.raw((digits >> (8 * skipped)).to_le_bytes()).truncate(end - skipped);
-            return self;
-        }
-        if value >= 100_000_000 {
-            return self.integer(value);
-        }
-        let digits = eight_digits(value as u32);
-        let zeros = (digits | 1 << 56).trailing_zeros() / 8;
-        let end = self.len() + 8 - zeros as usize;
-        self.raw(((digits | (ONES * 0x30)) >> (8 * zeros)).to_le_bytes()).truncate(end);
+        self.unsigned_then(value, 0).pop();
         self
     }
+
+    /// Stores a whole word and cuts off what is too much, since a copy of a fixed size is one instruction.
+    #[inline(always)]
+    fn unsigned_then(&mut self, value: u64, separator: u8) -> &mut Self {
+        if value < 10 {
+            return self.raw([b'0' + value as u8, separator]);
+        }
+        if value >= EIGHT_DIGITS / 10 {
+            return push_long_number(self, value).raw([separator]);
+        }
+        let digits = eight_digits(value as u32);
+        let zeros = digits.trailing_zeros() / 8;
+        let word = ((digits | (ONES * 0x30)) >> 8 | u64::from(separator) << 56) >> (8 * (zeros - 1));
+        let end = self.len() + 9 - zeros as usize;
+        self.raw(word.to_le_bytes()).truncate(end);
+        self
+    }
+}
+
+/// For eight digits or more.
+#[inline(never)]
+fn push_long_number(text: &mut Vec<u8>, value: u64) -> &mut Vec<u8> {
+    if value >= EIGHT_DIGITS {
+        text.unsigned(value / EIGHT_DIGITS);
+    }
+    text.raw((eight_digits((value % EIGHT_DIGITS) as u32) | (ONES * 0x30)).to_le_bytes())
 }
 
 const ONES: u64 = u64::MAX / 255;
@@ -104,8 +138,9 @@ mod tests {
 
     #[test]
     fn numbers_are_written_as_the_standard_library_does() {
-        for value in (0..20_000).chain((0..40).flat_map(|power| [3u64.pow(power), 10u64.pow(power / 3) - 1]))
-        {
+        for value in (0..20_000).chain(
+            (0..40).flat_map(|power| [3u64.pow(power), 10u64.pow(power / 2) - 1, 10u64.pow(power / 2)]),
+        ) {
             let mut text = Vec::new();
             text.unsigned(value).raw(" ").thousandths(value);
             assert_eq!(text, format!("{value} {}.{:03}", value / 1000, value % 1000).as_bytes());
