@@ -18,7 +18,7 @@ pub use analysis::{NeedsGuard, Repetitions, RunsAtLeastOnce, StackBytes};
 pub use body::{
     Block, Blocks, Body, BodyId, Changes, Edit, EditError, Event, EventRecord, FromProp, InsertPoint,
     IntoProp, Listener, Mapping, Mixed, MixedList, Op, OpRef, OpSpec, Operands, Ops, PropSlot, Region,
-    Results, Scope, Snapshot, Splicer, Successors, Use, Value, ValueDef, Walk, WalkOrder,
+    Results, Scope, Snapshot, Splicer, Successors, SymbolPlace, Use, Value, ValueDef, Walk, WalkOrder,
 };
 pub use builtin::{
     AffineConstraint, AffineExpr, AffineKind, AffineMap, AffineOp, Attr, AttrKind, DYNAMIC, DenseArray,

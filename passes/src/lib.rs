@@ -4,6 +4,7 @@
 
 mod calls;
 mod canonicalize;
+pub mod conversion;
 mod cse;
 pub mod dataflow;
 mod equivalence;
@@ -29,6 +30,7 @@ use isopass_runtime::PassRegistry;
 /// Adds every pass of this crate to a registry.
 pub fn register(registry: &mut PassRegistry) {
     registry.register(canonicalize::pass());
+    registry.register(conversion::reconcile_pass());
     registry.register(cse::pass());
     registry.register(fixed_point::pass());
     registry.register(inline::pass());

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::info_ref::InfoRef;
 use super::storage::{COUNT_SHIFT, OpData, RegionData, Span};
 use super::{Block, Body, Op, Region, Value};
-use crate::def::{OpInfo, OpName};
+use crate::def::{OpInfo, OpName, Traits};
 use crate::limits::RESULT_CAPACITY;
 use crate::{Attr, Context, Ident, Loc, NamedAttr, Type, TypeList};
 
@@ -199,6 +199,43 @@ impl Body {
         self.store_dictionary(op, attrs);
         self.extra_mut(op).successors = successors;
         spec.regions.iter().for_each(|&region| self.attach_region(op, region));
+    }
+
+    /// Turns an op into another kind in place, with the name, properties and attributes of `spec`. It keeps its
+    /// handle, operands, results, regions and successors. This is the only way to replace the root.
+    ///
+    /// # Panics
+    /// If a property has no slot, or the op has a nested body and the new kind is not isolated.
+    #[track_caller]
+    pub fn redefine(&mut self, op: Op, spec: &OpSpec) {
+        let info = InfoRef::new(&self.ctx, spec.name);
+        assert!(spec.props.len() <= info.get().prop_slots(), "the op has no such property");
+        if let Some(nested) = self.nested_mut(op) {
+            assert!(
+                info.get().traits().contains(Traits::ISOLATED),
+                "an op with a body of its own stays isolated"
+            );
+            nested.redefine(nested.root(), spec);
+            return self.refresh_stub(op);
+        }
+        let data = self.op_data_mut(op);
+        (data.info, data.props) = (info, 0);
+        self.fill_props(op, info.get(), &spec.props);
+        if !(spec.attrs.is_empty() && self.is_plain(op)) {
+            self.store_dictionary(op, (!spec.attrs.is_empty()).then(|| self.ctx.dict_attr(&spec.attrs)));
+        }
+        if op == self.root() {
+            self.news.get_or_insert_default().root_is_redefined = true;
+        }
+        self.note_attributes(op);
+        self.note_modified(op);
+    }
+
+    /// Gives an op that stands for a nested body the name of that body's root.
+    pub(super) fn refresh_stub(&mut self, stub: Op) {
+        let (nested, root) = self.resolve(stub);
+        self.op_data_mut(stub).info = InfoRef::new(&self.ctx, nested.info(root).id());
+        self.note_modified(stub);
     }
 
     /// The parts of an op, without its regions: the start of an op that is like it.

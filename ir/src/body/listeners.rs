@@ -111,9 +111,10 @@ impl Body {
         body.watchers.take_if(|watchers| watchers.is_idle());
     }
 
-    /// Ends a fan-out over [`Self::nested_many_mut`]: tells this body's listeners what they missed.
-    #[doc(hidden)]
+    /// Ends a fan-out over [`Self::nested_many_mut`]: tells this body's listeners what they missed, and adds the
+    /// symbols that the tasks [requested](Self::request_symbol).
     pub fn join_nested(&mut self) {
+        self.collect_news();
         let Some(watchers) = &self.watchers else { return };
         let waiting: Vec<Shared> =
             watchers.outer.iter().filter(|outer| outer.1).map(|outer| outer.0.clone()).collect();

@@ -18,6 +18,7 @@ mod order;
 pub(crate) mod prefetch;
 mod prop_values;
 mod props;
+mod siblings;
 mod splice;
 mod storage;
 mod uses;
@@ -38,6 +39,7 @@ pub use lists::{Blocks, Operands, Ops, Results, Successors};
 pub use mixed::{Mixed, MixedList};
 pub use nested::Snapshot;
 pub use prop_values::{FromProp, IntoProp, PropSlot};
+pub use siblings::SymbolPlace;
 pub use splice::Splicer;
 pub(crate) use storage::SpareArenas;
 pub use view::OpRef;
@@ -70,6 +72,7 @@ pub struct Body {
     pub(crate) verified: crate::verify::Memo,
     nested: NestedBodies,
     watchers: Option<Box<Watchers>>,
+    news: Option<Box<siblings::News>>,
     id: BodyId,
     ctx: Context,
     ops: Vec<OpData>,
@@ -176,6 +179,7 @@ impl Body {
             changes: Changes::default(),
             journal: None,
             watchers: None,
+            news: None,
             verified: Default::default(),
         }
     }

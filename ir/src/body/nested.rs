@@ -28,6 +28,10 @@ impl NestedBodies {
         self.slots.len() == self.free.len()
     }
 
+    pub(super) fn any(&self, test: impl Fn(&Body) -> bool) -> bool {
+        self.slots.iter().flatten().any(|body| test(body))
+    }
+
     #[inline]
     fn slots_mut(&mut self) -> &mut Vec<Option<Box<Body>>> {
         self.totals.take();
@@ -217,6 +221,7 @@ impl Body {
             changes: self.changes,
             journal: None,
             watchers: None,
+            news: self.news.clone().filter(|_| same_identity),
             verified: Default::default(),
         }
     }

@@ -69,6 +69,12 @@ pub enum TypeKind {
 macro_rules! constant_types {
     ($($index:literal $name:ident $text:literal $kind:expr;)*) => {
         impl Type {
+    /// A dense index for side tables. It depends on thread timing, so nothing may be ordered by it.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0.index() as usize
+    }
+
             $(#[doc = concat!("`", $text, "`, in every context.")]
             pub const $name: Type = Type(Handle::new($index, Marks::empty()));)*
         }

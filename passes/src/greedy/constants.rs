@@ -108,7 +108,7 @@ pub(crate) fn home_of(body: &Body, mut block: Block, root: Op) -> Block {
 
 /// Folds an op, if it can be, and says whether it is gone.
 #[inline(always)]
-pub(super) fn fold(body: &mut Body, op: Op) -> Option<bool> {
+pub(crate) fn fold(body: &mut Body, op: Op) -> Option<bool> {
     let operands = body.operands(op);
     let found = match (operands.get(0), operands.get(1), operands.len()) {
         (Some(lhs), Some(rhs), 2) => body.fold(op, &[body.constant(lhs), body.constant(rhs)]),

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use isopass_ir::{Body, Context, Op};
 
 use super::Analyses;
+use crate::action::Role;
 use crate::pipeline::fan_out_on_ops;
 use crate::task::Kind;
 use crate::{
@@ -71,6 +72,12 @@ impl<'a> PassCx<'a> {
     #[inline]
     pub fn split(&mut self) -> (&mut Task<'a>, &mut Body) {
         (&mut self.task, self.body)
+    }
+
+    /// Whether this is one task of a pass whose own anchor lies further out, so that the pass may also
+    /// [redefine](Body::redefine) this anchor.
+    pub fn is_part(&self) -> bool {
+        self.task.frame().is_some_and(|frame| matches!(frame.action().role, Role::PartOfPass(_)))
     }
 
     /// The pass that is running.

@@ -63,6 +63,7 @@ pub struct PassDef {
     preparer: Option<Text>,
     pub(crate) is_body_local: bool,
     pub(crate) reads_outer_symbols: bool,
+    pub(crate) adds_symbols: bool,
     options: Vec<OptionDef>,
     statistics: Vec<Statistic>,
     factory: Box<Factory>,
@@ -85,6 +86,7 @@ impl PassDef {
             preparer: None,
             is_body_local: false,
             reads_outer_symbols: false,
+            adds_symbols: false,
             options: Vec::new(),
             statistics: Vec::new(),
             factory: Box::new(move |setup| Ok(Arc::new(make(setup)?))),
@@ -128,6 +130,13 @@ impl PassDef {
     #[must_use]
     pub fn body_local(self) -> Self {
         Self { is_body_local: true, ..self }
+    }
+
+    /// Says that its tasks [request symbols](isopass_ir::Body::request_symbol) or redefine their functions. The
+    /// next pass then waits for the join, so that it meets the outcome.
+    #[must_use]
+    pub fn adding_symbols(self) -> Self {
+        Self { adds_symbols: true, ..self }
     }
 
     /// Has [`PassCx::outer_symbols`] prepared, for this pass and for the pipelines that it runs.

@@ -54,7 +54,9 @@ pub(crate) fn fan_out_on_ops<R: Send>(
             let (body, anchor) = body.resolve_mut(op);
             run(task, body, anchor, index)
         });
-        return in_order.collect();
+        let results = in_order.collect();
+        body.join_nested();
+        return results;
     }
     let jobs = body.nested_many_mut(ops).into_iter().map(|nested| (nested.op_count(), nested)).collect();
     let results = task.run_jobs(jobs, &|task, index, nested| {

@@ -118,6 +118,13 @@ impl Step {
         }
     }
 
+    fn adds_symbols(&self) -> bool {
+        match self {
+            Self::Pass(pass) => pass.def().adds_symbols,
+            Self::Nested(nested) => nested.steps.iter().any(Self::adds_symbols),
+        }
+    }
+
     /// Steps as text without options, which is what actions are called.
     fn label<'a>(steps: impl IntoIterator<Item = &'a Step>) -> String {
         let label = |step: &Step| match step {

@@ -90,7 +90,8 @@ impl Runner<'_, '_> {
         Ok(())
     }
 
-    /// How many steps, from the first, share a fan-out. One that reads outer symbols needs a fresh summary.
+    /// How many steps, from the first, share a fan-out. One that reads outer symbols needs a fresh summary, and
+    /// one that adds symbols needs the join.
     fn group_len(&mut self, steps: &[Placed<'_>]) -> usize {
         let is_alike: fn(&Placed<'_>) -> bool = match &steps[0] {
             first if first.nested().is_some() && self.task.may_merge_pipelines() => {
@@ -103,7 +104,10 @@ impl Runner<'_, '_> {
             }
             _ => return 1,
         };
-        1 + steps[1..].iter().take_while(|step| is_alike(step) && !step.step.reads_outer_symbols()).count()
+        let joins = |[earlier, step]: &[Placed<'_>; 2]| {
+            is_alike(step) && !step.step.reads_outer_symbols() && !earlier.step.adds_symbols()
+        };
+        1 + steps.array_windows().take_while(|pair| joins(pair)).count()
     }
 
     fn run_pass(

@@ -297,7 +297,8 @@ impl<'a> Task<'a> {
         Task { shared: self.shared, state: self.state, sink: self.sink, around }
     }
 
-    pub(crate) fn outer_symbols(&self) -> Option<&'a OuterSymbols> {
+    /// What [`PassCx::outer_symbols`](crate::PassCx::outer_symbols) gives, for code that has only the task.
+    pub fn outer_symbols(&self) -> Option<&'a OuterSymbols> {
         self.around.symbols
     }
 

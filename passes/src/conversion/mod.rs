@@ -1,0 +1,160 @@
+//! Conversion: rewriting ops until all are legal, while the types of their values change.
+//!
+//! There is no rollback. A pattern checks, and then edits in place. Where a value of a new type meets a user that
+//! expects the old one, a cast joins them, so the IR itself holds the mapping from old values to new:
+//!
+//! ```text
+//! %a = old.make : index        %0 = new.make : i64            %0 = new.make : i64
+//! old.use %a : index     ==>   %a = cast %0 : i64 to index    new.use %0 : i64
+//!                              old.use %a : index       ==>
+//! ```
+//!
+//! The second pattern asks for its [converted](Converter::converted) operand and gets `%0`. The cast loses its
+//! last user, and goes.
+
+mod casts;
+mod converter;
+mod driver;
+mod pattern;
+mod reconcile;
+mod target;
+mod types;
+
+use std::sync::Arc;
+
+pub use converter::{Converter, Values};
+use isopass_ir::def::{OpInfo, Text};
+use isopass_ir::{Body, OnceTable, Op};
+use isopass_runtime::{Failure, PassCx, PassDef, PassSetup, PipelineError, Rewrite, Tag, Task};
+pub use pattern::ConversionPattern;
+pub(crate) use reconcile::pass as reconcile_pass;
+pub use reconcile::reconcile_casts;
+pub use target::{Legality, Target};
+pub use types::TypeConverter;
+
+/// A target, a type converter and patterns, for the ops of one context. All threads share it.
+///
+/// ```
+/// # use isopass_ir::Type;
+/// # use isopass_passes::conversion::*;
+/// let pass = conversion_pass("toy-to-low", "Lowers toy", |_setup| {
+///     let types = TypeConverter::one_to_one(|_, ty| Some(if ty == Type::INDEX { Type::I64 } else { ty }));
+///     let negate = ConversionPattern::new("Negate", "toy.neg", |cx, op| {
+///         let input = cx.converted(cx.operand(op, 0))?;
+///         let ty = cx.ty(input);
+///         let negated = cx.build("low.neg").operand(input).result(ty).value();
+///         cx.replace_converted(op, &[negated]);
+///         Ok(())
+///     });
+///     Ok(Conversion::new(Target::partial().illegal_dialect("toy"), types).patterns([negate]))
+/// });
+/// ```
+pub struct Conversion {
+    target: Target,
+    types: TypeConverter,
+    patterns: hashbrown::HashMap<String, Vec<ConversionPattern>>,
+    for_any_op: Vec<ConversionPattern>,
+    is_backward: bool,
+    folds: bool,
+    /// By the index of the op's name.
+    plans: OnceTable<Plan, 256>,
+}
+
+/// What to do with one kind of op.
+struct Plan {
+    legality: Option<Legality>,
+    fold: Option<Rewrite>,
+    /// The highest benefit first.
+    patterns: Vec<(ConversionPattern, Rewrite)>,
+}
+
+impl Conversion {
+    /// A conversion with no patterns yet.
+    pub fn new(target: Target, types: TypeConverter) -> Self {
+        let (patterns, for_any_op, plans) = Default::default();
+        Self { target, types, patterns, for_any_op, is_backward: false, folds: false, plans }
+    }
+
+    /// Adds patterns, which may be ordinary ones. Those of equal benefit are tried in this order.
+    #[must_use]
+    pub fn patterns<P: Into<ConversionPattern>>(mut self, patterns: impl IntoIterator<Item = P>) -> Self {
+        for pattern in patterns.into_iter().map(Into::into) {
+            match pattern.root_name() {
+                Some(root) => self.patterns.entry_ref(root).or_default().push(pattern),
+                None => self.for_any_op.push(pattern),
+            }
+        }
+        self
+    }
+
+    /// Visits the last op first, and inner ops before the op around them. Patterns that split blocks need this to
+    /// be linear, since a split moves all that follows it.
+    #[must_use]
+    pub fn backward(self) -> Self {
+        Self { is_backward: true, ..self }
+    }
+
+    /// Tries to fold an op that has patterns before it tries those.
+    #[must_use]
+    pub fn folding(self) -> Self {
+        Self { folds: true, ..self }
+    }
+
+    /// Converts the ops under `root`, without entering nested bodies.
+    ///
+    /// # Errors
+    /// If an op stays illegal, or the run is cancelled.
+    pub fn apply(&self, task: &mut Task<'_>, body: &mut Body, root: Op) -> Result<(), Failure> {
+        driver::run(self, task, body, root, false)
+    }
+
+    /// Converts what a [body-local](PassDef::body_local) pass is given. A function that lies under the pass's anchor
+    /// is converted too, by a pattern that [redefines](Body::redefine) it.
+    ///
+    /// # Errors
+    /// As [`Self::apply`].
+    pub fn run(&self, cx: &mut PassCx<'_>) -> Result<(), Failure> {
+        let (anchor, with_anchor) = (cx.anchor(), cx.is_part());
+        let (task, body) = cx.split();
+        driver::run(self, task, body, anchor, with_anchor)
+    }
+
+    #[inline(always)]
+    fn plan(&self, info: &OpInfo) -> &Plan {
+        self.plans.get_or_init(info.id().index(), || self.make_plan(info))
+    }
+
+    #[cold]
+    fn make_plan(&self, info: &OpInfo) -> Plan {
+        let rooted = self.patterns.get(info.name()).into_iter().flatten();
+        let mut patterns: Vec<&ConversionPattern> = rooted.chain(&self.for_any_op).collect();
+        patterns.sort_by_key(|pattern| std::cmp::Reverse(pattern.benefit()));
+        let named = |pattern: &ConversionPattern| {
+            (pattern.clone(), Rewrite::named(Tag::APPLY_PATTERN, pattern.name()))
+        };
+        let folds = self.folds
+            && !patterns.is_empty()
+            && info.can_fold()
+            && !info.traits().contains(isopass_ir::def::Traits::CONSTANT);
+        Plan {
+            legality: self.target.legality(info),
+            fold: folds.then(|| Rewrite::named(Tag::FOLD, info.name())),
+            patterns: patterns.into_iter().map(named).collect(),
+        }
+    }
+}
+
+/// A pass that applies a conversion to all functions in parallel. `make` reads the pass's options.
+///
+/// If its patterns [request symbols](Body::request_symbol), say so with [`PassDef::adding_symbols`].
+pub fn conversion_pass(
+    name: impl Into<Text>,
+    summary: impl Into<Text>,
+    make: impl Fn(&PassSetup<'_>) -> Result<Conversion, PipelineError> + Send + Sync + 'static,
+) -> PassDef {
+    let pass = PassDef::new(name, summary, move |setup| {
+        let conversion = Arc::new(make(setup)?);
+        Ok(move |cx: &mut PassCx<'_>| conversion.run(cx))
+    });
+    pass.body_local()
+}
