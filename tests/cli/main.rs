@@ -5,6 +5,7 @@ mod debugging;
 mod delegating;
 #[cfg(unix)]
 mod docs;
+mod loaded_traits;
 mod loading;
 #[cfg(target_os = "linux")]
 mod system;

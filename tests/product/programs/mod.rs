@@ -1,9 +1,10 @@
-//! Random programs give the same results before and after each pass.
+//! Random programs give the same results before and after each pass, and need hardly more stack.
 //!
 //! `ISOPASS_SEEDS=100` tries that many modules for each pipeline, in place of one.
 
 mod generate;
 mod interpret;
+mod memory;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::num::NonZeroUsize;
@@ -13,6 +14,17 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use isopass::ir::text::{self, PrintOptions, ReadOptions};
 use isopass::ir::{Body, InOrder};
 use isopass::runtime::{Frame, Gate, Pipeline, Runtime, Tag};
+
+/// What inlining and hoisting may add to the few frames of a generated function that are not recursive.
+const SPARE_STACK_BYTES: u64 = 128 << 10;
+
+const UNROLLING: &str = r#"module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    %loops = transform.structured.match ops{["scf.for"]} in %root : (!transform.any_op) -> !transform.any_op
+    transform.loop.unroll %loops {factor = 3} : !transform.any_op
+    transform.yield
+  }
+}"#;
 
 macro_rules! pipelines {
     ($($name:ident: $passes:literal,)*) => {$(
@@ -35,13 +47,15 @@ pipelines! {
     licm: "loop-invariant-code-motion",
     inline: "inline{max-iterations=2}",
     inline_alone: "inline{default-pipeline= max-iterations=1}",
+    unroll: "transform-interpreter,cse",
     all_together: "inline{max-iterations=1 inlining-threshold=120},func.func(sccp,cse),symbol-dce",
 }
 
 fn check(passes: &str) {
     let seeds = std::env::var("ISOPASS_SEEDS").map_or(1, |count| count.parse().unwrap());
+    let script = if passes.contains("transform-interpreter") { UNROLLING } else { "" };
     for seed in (0..seeds).map(|number: u64| hash((passes, number))) {
-        let (ctx, source) = (isopass::context(), generate::module(seed));
+        let (ctx, source) = (isopass::context(), generate::module(seed) + script);
         let before = text::read(&ctx, source.as_bytes(), &ReadOptions::default(), &InOrder).unwrap().body;
         let pipeline = Pipeline::parse(&format!("any({passes})"), &isopass::pass_registry(), &ctx).unwrap();
         let wanted = interpret::public_functions(&before);
@@ -56,7 +70,14 @@ fn check(passes: &str) {
                 "{case}: nothing skipped"
             );
             assert!(printed(&one) == printed(&four), "{case}: threads change the output");
-            assert_eq!(interpret::public_functions(&one), wanted, "{case}: miscompiled\n{source}");
+            let runs = interpret::public_functions(&one);
+            assert_eq!(runs.len(), wanted.len(), "{case}: a public function is gone");
+            for (got, wanted) in runs.iter().zip(&wanted) {
+                let case = format!("{case}, @{}", wanted.function);
+                assert_eq!(got.results, wanted.results, "{case}: miscompiled\n{source}");
+                let growth = got.stack_bytes.saturating_sub(wanted.stack_bytes);
+                assert!(growth <= SPARE_STACK_BYTES, "{case}: {growth} more bytes of stack\n{source}");
+            }
         }
     }
 }
@@ -91,7 +112,8 @@ struct SkipSome {
 impl Gate for SkipSome {
     fn allows(&self, frame: &Frame<'_>) -> bool {
         let is_coarse = [Tag::PASS, Tag::PIPELINE, Tag::GREEDY_ITERATION].contains(&frame.action().tag());
-        let allowed = is_coarse || !hash((self.seed, frame.address().steps())).is_multiple_of(3);
+        let is_script = frame.action().tag().name() == "transform-op";
+        let allowed = is_coarse || is_script || !hash((self.seed, frame.address().steps())).is_multiple_of(3);
         self.skipped.fetch_add(usize::from(!allowed), Ordering::Relaxed);
         allowed
     }

@@ -5,14 +5,17 @@ use std::fmt::Write;
 /// Families of functions that call each other. Together they are large enough for a fan-out to use threads.
 const FAMILIES: usize = 6;
 const FAMILY_SIZE: usize = 4;
+const HAZARDS: usize = 60;
 const MEMORY: &str = "memref<4xi64>";
 /// The first argument bounds the depth of recursion.
+const ARGUMENTS: &str = "%fuel: i64, %a: i64, %b: i8, %x: f64, %memory: memref<4xi64>";
 const SIGNATURE: &str = "(i64, i64, i8, f64, memref<4xi64>) -> (i64, f64)";
 const TYPES: [&str; 5] = ["i64", "i64", "i8", "i1", "f64"];
 
 pub(super) fn module(seed: u64) -> String {
     let mut writer = Writer { state: seed, ..Writer::default() };
     (0..FAMILIES * FAMILY_SIZE).for_each(|number| writer.function(number));
+    (0..HAZARDS).for_each(|_| writer.hazard());
     writer.text
 }
 
@@ -20,6 +23,8 @@ pub(super) fn module(seed: u64) -> String {
 struct Writer {
     state: u64,
     text: String,
+    /// Functions that go behind the one that is being written.
+    helpers: String,
     names: usize,
     /// The values in scope, with their types.
     values: Vec<(String, &'static str)>,
@@ -36,11 +41,12 @@ macro_rules! line {
     }};
 }
 
+mod hazards;
+
 impl Writer {
     fn function(&mut self, number: usize) {
         let visibility = if number % FAMILY_SIZE == FAMILY_SIZE - 1 { "" } else { "private" };
-        let arguments = format!("%fuel: i64, %a: i64, %b: i8, %x: f64, %memory: {MEMORY}");
-        line!(self, "func.func {visibility} @f{number}({arguments}) -> (i64, f64) {{");
+        line!(self, "func.func {visibility} @f{number}({ARGUMENTS}) -> (i64, f64) {{");
         self.values = [("%a", "i64"), ("%b", "i8"), ("%x", "f64")].map(|(name, ty)| (name.into(), ty)).into();
         (self.function, self.calls_left) = (number, 2);
         self.statements(6);
@@ -204,6 +210,10 @@ impl Writer {
     /// Whether a loop goes round again, and its next count.
     fn count_on(&mut self, count: &str) -> (String, String) {
         let limit = self.below(3) as i64;
+        self.count_up_to(count, limit)
+    }
+
+    fn count_up_to(&mut self, count: &str, limit: i64) -> (String, String) {
         let (limit, one) = (self.constant(limit, "i64"), self.constant(1, "i64"));
         let goes_on = self.emit(format!("arith.cmpi slt, {count}, {limit} : i64"));
         (goes_on, self.emit(format!("arith.addi {count}, {one} : i64")))
