@@ -6,6 +6,7 @@
 //! | Feature | Adds |
 //! | --- | --- |
 //! | `cli` (default) | `opt`, the command line as a library, and the two programs |
+//! | `lowering` (default) | `lowering`, the passes that lower tensors and loops to LLVM IR |
 //! | `ods` (default) | `ods`, which loads dialects from the JSON of `llvm-tblgen` |
 //! | `profile` | `profile`, which reads traces and reports on them |
 //! | `tracing` | Actions as `tracing` spans, and `tracing` spans in a trace |
@@ -19,6 +20,8 @@ pub mod prelude;
 pub use compiler::{CompileError, Compiled, Compiler, Input};
 pub use isopass_dialects as dialects;
 pub use isopass_ir as ir;
+#[cfg(feature = "lowering")]
+pub use isopass_lowering as lowering;
 pub use isopass_observers as observers;
 #[cfg(feature = "ods")]
 pub use isopass_ods as ods;
@@ -46,6 +49,8 @@ pub fn context() -> ir::Context {
 pub fn pass_registry() -> runtime::PassRegistry {
     let mut registry = runtime::PassRegistry::new();
     passes::register(&mut registry);
+    #[cfg(feature = "lowering")]
+    lowering::register(&mut registry);
     #[cfg(feature = "transform")]
     transform::register(&mut registry);
     registry
