@@ -3,6 +3,7 @@
 use isopass_ir::Pattern;
 use isopass_runtime::{PassCx, PassDef, PassOption, PassSetup, PipelineError};
 
+use crate::tags;
 use crate::{Convergence, GreedyConfig, PatternSet, RegionSimplification, apply_greedily};
 
 const TOP_DOWN: PassOption<bool> =
@@ -39,6 +40,8 @@ pub(crate) fn pass() -> PassDef {
     });
     let pass = pass
         .with_class_name("Canonicalizer")
+        .optional()
+        .with_tags(tags::GREEDY_DRIVER)
         .body_local()
         .with_option(&TOP_DOWN)
         .with_option(&REGION_SIMPLIFY);

@@ -7,14 +7,15 @@ use hashbrown::{HashMap, HashTable};
 use isopass_ir::def::{Effects, Traits};
 use isopass_ir::limits::with_stack;
 use isopass_ir::{Block, Body, DominatorTree, Loc, Op, Region, ValueDef};
-use isopass_runtime::{PassDef, Rewrite, Statistic, Tag, Task};
+use isopass_runtime::{PassDef, Rewrite, Statistic, Task};
 
 use crate::equivalence::{equivalent, hash_kind};
+use crate::tags;
 
 const REPLACED: Statistic = Statistic::new("num-cse'd", "Ops that gave way to an equal one");
 const DEAD: Statistic = Statistic::new("num-dce'd", "Ops that were dead already");
-static REPLACE: Rewrite = Rewrite::new(Tag::CSE, "cse");
-pub(crate) static ERASE_DEAD: Rewrite = Rewrite::new(Tag::ERASE_DEAD, "erase-dead");
+static REPLACE: Rewrite = Rewrite::new(tags::CSE, "cse");
+pub(crate) static ERASE_DEAD: Rewrite = Rewrite::new(tags::ERASE_DEAD, "erase-dead");
 
 pub(crate) fn pass() -> PassDef {
     let pass = PassDef::from_fn("cse", "Replaces ops with equal ones that dominate them", |cx| {
@@ -23,7 +24,12 @@ pub(crate) fn pass() -> PassDef {
         eliminate_common_subexpressions(task, body, anchor);
         Ok(())
     });
-    pass.with_class_name("CSE").body_local().with_statistic(REPLACED).with_statistic(DEAD)
+    pass.with_class_name("CSE")
+        .optional()
+        .with_tags([tags::CSE, tags::ERASE_DEAD])
+        .body_local()
+        .with_statistic(REPLACED)
+        .with_statistic(DEAD)
 }
 
 /// Replaces each op under `root` that repeats an earlier one, and erases those that it finds dead.

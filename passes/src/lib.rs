@@ -19,6 +19,7 @@ mod sccp;
 mod strip_debuginfo;
 mod symbol_dce;
 mod symbol_privatize;
+pub mod tags;
 
 pub use cse::eliminate_common_subexpressions;
 pub use greedy::{Convergence, GreedyConfig, PatternSet, RegionSimplification, apply_greedily, apply_once};

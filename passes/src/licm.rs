@@ -5,9 +5,11 @@ use std::collections::VecDeque;
 use hashbrown::HashSet;
 use isopass_ir::def::Traits;
 use isopass_ir::{Body, InsertPoint, Op, Region, WalkOrder};
-use isopass_runtime::{PassDef, Rewrite, Tag, Task};
+use isopass_runtime::{PassDef, Rewrite, Task};
 
-static HOIST: Rewrite = Rewrite::new(Tag::HOIST, "hoist-invariant");
+use crate::tags;
+
+static HOIST: Rewrite = Rewrite::new(tags::HOIST, "hoist-invariant");
 
 pub(crate) fn pass() -> PassDef {
     let pass = PassDef::from_fn("loop-invariant-code-motion", "Moves invariant ops out of loops", |cx| {
@@ -18,7 +20,7 @@ pub(crate) fn pass() -> PassDef {
         loops.into_iter().filter(|&op| op != anchor).for_each(|op| hoist_loop_invariants(task, body, op));
         Ok(())
     });
-    pass.with_class_name("LoopInvariantCodeMotion").body_local()
+    pass.with_class_name("LoopInvariantCodeMotion").optional().with_tags([tags::HOIST]).body_local()
 }
 
 /// Moves in front of a loop the ops directly in it that are pure and use nothing that it defines.

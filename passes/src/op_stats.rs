@@ -26,7 +26,7 @@ pub(crate) fn pass() -> PassDef {
             Ok(())
         })
     });
-    pass.with_class_name("PrintOpStats").with_option(&JSON)
+    pass.with_class_name("PrintOpStats").optional().with_option(&JSON)
 }
 
 fn json(counts: &BTreeMap<&str, u64>) -> String {

@@ -4,6 +4,7 @@ use isopass_ir::Pattern;
 use isopass_ir::def::Text;
 use isopass_runtime::{PassCx, PassDef};
 
+use crate::tags;
 use crate::{GreedyConfig, PatternSet, apply_greedily};
 
 /// A pass that applies these patterns, folds and erases dead ops until nothing changes. It is
@@ -22,5 +23,5 @@ pub fn pattern_pass(
             apply_greedily(task, body, anchor, &patterns, &GreedyConfig::default()).map(drop)
         })
     });
-    pass.body_local()
+    pass.body_local().with_tags(tags::GREEDY_DRIVER)
 }

@@ -4,14 +4,15 @@ use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 use isopass_ir::def::{OpName, Traits};
 use isopass_ir::{Attr, Block, Body, Fold, Folded, InsertPoint, Loc, Op, Rewriter, Type, Value};
-use isopass_runtime::{Failure, PassCx, PassDef, Rewrite, Tag, Task};
+use isopass_runtime::{Failure, PassCx, PassDef, Rewrite, Task};
 use smallvec::SmallVec;
 
 use crate::cse::ERASE_DEAD;
 use crate::dataflow::{self, Derived, Facts, Lattice, Solution};
 use crate::greedy::home_of;
+use crate::tags;
 
-static PROPAGATE: Rewrite = Rewrite::new(Tag::PROPAGATE_CONSTANT, "propagate-constant");
+static PROPAGATE: Rewrite = Rewrite::new(tags::PROPAGATE_CONSTANT, "propagate-constant");
 
 pub(crate) fn pass() -> PassDef {
     let pass =
@@ -21,7 +22,7 @@ pub(crate) fn pass() -> PassDef {
             let solution = dataflow::solve(task, body, anchor, fold)?;
             rewrite_bodies(cx, &solution)
         });
-    pass.with_class_name("SCCP")
+    pass.with_class_name("SCCP").optional().with_tags([tags::PROPAGATE_CONSTANT, tags::ERASE_DEAD])
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -21,5 +21,5 @@ pub(crate) fn pass() -> PassDef {
         });
         Ok(())
     });
-    pass.with_class_name("StripDebugInfo").body_local()
+    pass.with_class_name("StripDebugInfo").optional().with_tags([STRIP.tag()]).body_local()
 }

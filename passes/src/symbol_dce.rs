@@ -6,15 +6,17 @@ use isopass_ir::limits::with_stack;
 use isopass_ir::{Attr, AttrKind, Body, BodyId, Op, SymbolTable, Visibility};
 use isopass_runtime::{Action, ActionIr, Failure, PassCx, PassDef, Rewrite, Statistic, Tag, Task};
 
+use crate::tags;
+
 const ERASED: Statistic = Statistic::new("num-dce'd", "Symbols that were erased");
-static ERASE: Rewrite = Rewrite::new(Tag::ERASE_DEAD, "erase-dead-symbols");
+static ERASE: Rewrite = Rewrite::new(tags::ERASE_DEAD, "erase-dead-symbols");
 
 /// One task searches functions of about this many ops.
 const OPS_OF_A_TASK: usize = 2048;
 
 pub(crate) fn pass() -> PassDef {
     let pass = PassDef::from_fn("symbol-dce", "Erases the private symbols that nothing uses", run);
-    pass.with_class_name("SymbolDCE").with_statistic(ERASED)
+    pass.with_class_name("SymbolDCE").optional().with_tags([tags::ERASE_DEAD]).with_statistic(ERASED)
 }
 
 fn run(cx: &mut PassCx<'_>) -> Result<(), Failure> {

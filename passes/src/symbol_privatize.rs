@@ -25,5 +25,5 @@ pub(crate) fn pass() -> PassDef {
             Ok(())
         })
     });
-    pass.with_class_name("SymbolPrivatize").with_option(&EXCLUDE)
+    pass.with_class_name("SymbolPrivatize").optional().with_tags([PRIVATIZE.tag()]).with_option(&EXCLUDE)
 }

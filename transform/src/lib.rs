@@ -32,3 +32,6 @@ mod passes;
 pub use dialect::{ANY_HANDLE, OP_HANDLE, PARAM, PatternSource, Semantics, VALUE_HANDLE, dialect, warnings};
 pub use interpreter::{Item, Outcome, Payload, PayloadOp, PayloadValue, TransformCx, TransformError};
 pub use passes::register;
+
+/// The tag of the action that runs one op of a script.
+pub const TRANSFORM_OP: isopass_runtime::Tag = isopass_runtime::Tag::new("transform-op");

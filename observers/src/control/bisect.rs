@@ -144,10 +144,8 @@ impl Observer for Survey {
             *horizon = horizon.take().into_iter().chain([end]).min();
         }
         // A pass is a change too: at its own address it makes the edits that are not actions.
-        let only_groups =
-            action.is_nested_pipeline() || [Tag::PIPELINE, Tag::GREEDY_ITERATION].contains(&action.tag());
         let may_have_changed = outcome.changed() || outcome.failed() || event.body().is_none();
-        if frame.is_skippable() && !only_groups && may_have_changed {
+        if frame.is_skippable() && !action.is_group() && may_have_changed {
             self.changes.get_or_default().lock().push(frame.address());
         }
     }

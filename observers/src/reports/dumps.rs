@@ -12,6 +12,9 @@ use parking_lot::Mutex;
 use crate::reproducer::LastPass;
 use crate::snapshots::Mirror;
 
+/// In bytes, on the common file systems.
+const LONGEST_FILE_NAME: usize = 255;
+
 /// Dumps IR as the `--mlir-print-ir-*` flags do: to the run's sink as [`Message::Stderr`], in the same order at any
 /// thread count, or to files.
 pub struct IrDumps {
@@ -106,7 +109,7 @@ impl IrDumps {
             None => event.emit(Message::Stderr(text)),
             Some(tree) => {
                 let (folder, number) = self.place_in_tree(tree, frame);
-                let file = folder.join(format!("{number}_{}.mlir", file_name(def.name())));
+                let file = folder.join(file_name(&format!("{number}_{}", def.name()), ".mlir"));
                 if let Err(error) = std::fs::create_dir_all(folder).and_then(|()| std::fs::write(file, text))
                 {
                     self.error.lock().get_or_insert(error);
@@ -128,7 +131,8 @@ impl IrDumps {
         let (mut folder, mut path, mut numbers) = (tree.to_owned(), Vec::new(), self.numbers.lock());
         for (height, anchor) in anchors.iter().enumerate().rev() {
             let op = anchor.op_name().unwrap_or_default().replace('.', "_");
-            folder.push(file_name(&format!("{op}_{}", anchor.symbol().unwrap_or("no-symbol-name".into()))));
+            let symbol = anchor.symbol().unwrap_or("no-symbol-name".into());
+            folder.push(file_name(&format!("{op}_{symbol}"), ""));
             let number = numbers.entry(folder.clone()).and_modify(|it| *it += u32::from(height == 0));
             path.push(number.or_default().to_string());
         }
@@ -136,9 +140,18 @@ impl IrDumps {
     }
 }
 
-/// A symbol may be any text, and must not lead out of the tree.
-fn file_name(name: &str) -> String {
-    name.replace(|c: char| c.is_control() || matches!(c, '/' | '\\' | ':'), "_")
+/// A symbol may be any text, and must not lead out of the tree. A name that is too long for a file keeps its start,
+/// and a checksum stands for the rest.
+fn file_name(name: &str, extension: &str) -> String {
+    let plain = name.replace(|c: char| c.is_control() || matches!(c, '/' | '\\' | ':'), "_");
+    if plain.len() + extension.len() <= LONGEST_FILE_NAME {
+        return plain + extension;
+    }
+    let mut checksum = flate2::Crc::new();
+    checksum.update(name.as_bytes());
+    let ending = format!("-{:08x}{extension}", checksum.sum());
+    let start = &plain[..plain.floor_char_boundary(LONGEST_FILE_NAME - ending.len())];
+    format!("{start}{ending}")
 }
 
 fn whole_pass<'a>(frame: &Frame<'a>) -> Option<&'a PassInstance> {

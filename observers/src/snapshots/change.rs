@@ -71,7 +71,6 @@ impl LastChange {
     }
 
     /// Has this thread's next action followed, however large its body.
-    #[doc(hidden)]
     pub fn follow_next(&self) {
         self.0.get_or_default().lock().insists = true;
     }

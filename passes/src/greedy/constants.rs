@@ -4,11 +4,13 @@ use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 use isopass_ir::def::{OpName, Traits};
 use isopass_ir::{Attr, Block, Body, Fold, Folded, InsertPoint, Loc, Op, OpSpec, Rewriter, Type, Value};
-use isopass_runtime::{Rewrite, Tag, Task};
+use isopass_runtime::{Rewrite, Task};
 use smallvec::SmallVec;
 
-static SHARE: Rewrite = Rewrite::new(Tag::CSE, "share-constant");
-static HOIST: Rewrite = Rewrite::new(Tag::HOIST, "hoist-constant");
+use crate::tags;
+
+static SHARE: Rewrite = Rewrite::new(tags::CSE, "share-constant");
+static HOIST: Rewrite = Rewrite::new(tags::HOIST, "hoist-constant");
 
 /// A constant's home, its op, its value and its type.
 type Key = (Block, OpName, Attr, Type);

@@ -6,7 +6,7 @@ mod worklist;
 
 use isopass_ir::def::Traits;
 use isopass_ir::{Body, Diagnostic, Op, Severity, WalkOrder};
-use isopass_runtime::{Action, Failure, Rewrite, Tag, Task};
+use isopass_runtime::{Action, Failure, Rewrite, Task};
 
 pub(crate) use constants::{fold, home_of};
 pub use patterns::PatternSet;
@@ -15,6 +15,8 @@ use crate::cse::ERASE_DEAD;
 use crate::regions;
 use constants::ConstantPool;
 use worklist::Worklist;
+
+use crate::tags;
 
 /// A sweep that applies more patterns and folds than this for each op, and [`SPARE_HITS`] more, is going in circles.
 const HITS_FOR_EACH_OP: u64 = 100;
@@ -152,7 +154,8 @@ struct Driver<'a> {
 
 impl<'a> Driver<'a> {
     fn run(&mut self, task: &mut Task<'_>, body: &mut Body) -> Result<Convergence, Failure> {
-        let action = Action::new(Tag::GREEDY_ITERATION, "GreedyPatternRewriteIteration").on(self.root);
+        let action =
+            Action::new(tags::GREEDY_ITERATION, "GreedyPatternRewriteIteration").on(self.root).grouping();
         for _ in 0..self.config.max_iterations.unwrap_or(u64::MAX) {
             task.check_cancelled()?;
             let changed = task.execute(action, body, |task, body| self.sweep(task, body)).transpose()?;

@@ -1,15 +1,16 @@
 //! Simplifies the functions of one component and inlines their calls, in turns.
 
 use isopass_ir::{Body, Diagnostic, Loc, Op, Severity, Splicer, StackBytes};
-use isopass_runtime::{ActionIr, Failure, PassInstance, Rewrite, Tag, Task};
+use isopass_runtime::{ActionIr, Failure, PassInstance, Rewrite, Task};
 use smallvec::{SmallVec, smallvec};
 
 use super::Options;
 use super::call::{self, Shape};
 use super::graph::{CallGraph, Node, Nodes, visit_references};
 use super::stack::StackBudget;
+use crate::tags;
 
-static INLINE: Rewrite = Rewrite::new(Tag::INLINE_CALL, "inline-call");
+static INLINE: Rewrite = Rewrite::new(tags::INLINE_CALL, "inline-call");
 
 /// No call is inlined that would take its caller past this many ops.
 const MAX_CALLER_OPS: usize = 1 << 22;

@@ -5,12 +5,13 @@
 //! replayed here as one thread would have met them.
 
 use isopass_ir::Body;
-use isopass_runtime::{Rewrite, Tag, Task};
+use isopass_runtime::{Rewrite, Task};
 
 use super::component::Event;
 use super::graph::{CallGraph, Node, Nodes};
+use crate::tags;
 
-static ERASE: Rewrite = Rewrite::new(Tag::ERASE_DEAD, "erase-dead-function");
+static ERASE: Rewrite = Rewrite::new(tags::ERASE_DEAD, "erase-dead-function");
 
 pub(super) fn erase_functions(
     task: &mut Task<'_>,

@@ -23,6 +23,8 @@ use crate::calls::hides_its_symbols;
 use component::{Component, Event, Finished, Function, Surroundings};
 use graph::CallGraph;
 
+use crate::tags;
+
 const DEFAULT_PIPELINE: PassOption<String> = PassOption::new(
     "default-pipeline",
     "canonicalize",
@@ -60,7 +62,12 @@ pub(crate) fn pass() -> PassDef {
                 Ok(())
             })
         });
-    let pass = pass.with_class_name("Inliner").reading_outer_symbols().with_option(&DEFAULT_PIPELINE);
+    let pass = pass
+        .with_class_name("Inliner")
+        .optional()
+        .with_tags([tags::INLINE_CALL, tags::ERASE_DEAD])
+        .reading_outer_symbols()
+        .with_option(&DEFAULT_PIPELINE);
     pass.with_option(&OP_PIPELINES).with_option(&MAX_ITERATIONS).with_option(&THRESHOLD)
 }
 

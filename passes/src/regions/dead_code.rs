@@ -5,11 +5,12 @@ use std::ops::Range;
 use hashbrown::HashMap;
 use isopass_ir::def::Traits;
 use isopass_ir::{Block, Body, Op, Use, Value, ValueDef, WalkOrder};
-use isopass_runtime::{Rewrite, Tag, Task};
+use isopass_runtime::{Rewrite, Task};
 
 use super::{branching_regions, forwarded, stop_forwarding};
+use crate::tags;
 
-static DEAD_CODE: Rewrite = Rewrite::new(Tag::SIMPLIFY_REGION, "erase-dead-values");
+static DEAD_CODE: Rewrite = Rewrite::new(tags::SIMPLIFY_REGION, "erase-dead-values");
 
 /// Whether each argument that a branch passes under `root` plainly leads to an op that stays, where no single op is
 /// dead. It follows only one use of each value, which is far quicker than [`erase_dead_code`], and may miss a way.

@@ -4,12 +4,13 @@ use std::hash::{Hash, Hasher};
 
 use hashbrown::HashMap;
 use isopass_ir::{Block, Body, Op, Region, Use, Value, ValueDef};
-use isopass_runtime::{Rewrite, Tag, Task};
+use isopass_runtime::{Rewrite, Task};
 
 use super::{branching_regions, forwarded, set_forwarded};
 use crate::equivalence::{hash_kind, same_kind};
+use crate::tags;
 
-static MERGE: Rewrite = Rewrite::new(Tag::SIMPLIFY_REGION, "merge-blocks");
+static MERGE: Rewrite = Rewrite::new(tags::SIMPLIFY_REGION, "merge-blocks");
 
 pub(crate) fn merge_identical_blocks(task: &mut Task<'_>, body: &mut Body, root: Op) {
     for (op, region) in branching_regions(body, root) {

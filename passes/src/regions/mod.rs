@@ -4,13 +4,15 @@ mod dead_code;
 mod merge;
 
 use isopass_ir::{Block, Body, Op, Region, Use, Value, WalkOrder};
-use isopass_runtime::{Rewrite, Tag, Task};
+use isopass_runtime::{Rewrite, Task};
+
+use crate::tags;
 
 pub(crate) use dead_code::{all_arguments_are_needed, erase_dead_code};
 pub(crate) use merge::merge_identical_blocks;
 
-static UNREACHABLE: Rewrite = Rewrite::new(Tag::SIMPLIFY_REGION, "erase-unreachable-blocks");
-static REDUNDANT: Rewrite = Rewrite::new(Tag::SIMPLIFY_REGION, "drop-redundant-argument");
+static UNREACHABLE: Rewrite = Rewrite::new(tags::SIMPLIFY_REGION, "erase-unreachable-blocks");
+static REDUNDANT: Rewrite = Rewrite::new(tags::SIMPLIFY_REGION, "drop-redundant-argument");
 
 /// The regions under `root` that have several blocks, each with its op.
 fn branching_regions(body: &Body, root: Op) -> Vec<(Op, Region)> {

@@ -99,7 +99,6 @@ impl<'a> Frame<'a> {
     }
 
     /// For a task on a nested body: the op that stands for that body in the parent frame's body.
-    #[doc(hidden)]
     pub fn stub(&self) -> Option<Op> {
         self.task?.stub
     }

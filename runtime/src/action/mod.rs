@@ -36,6 +36,8 @@ pub(crate) enum Role<'a> {
     /// The share of a pass that fanned out.
     PartOfPass(&'a PassInstance),
     NestedPipeline,
+    /// It changes IR only through the actions in it.
+    Group,
     Rewrite(&'a Rewrite),
     /// Work on an op that is not lent.
     About(&'a Subject),
@@ -74,6 +76,14 @@ impl<'a> Action<'a> {
     #[must_use]
     pub fn with_args(self, args: &'a [(&'a str, Arg<'a>)]) -> Self {
         Self { args, ..self }
+    }
+
+    /// Says that it changes IR only through the actions in it, as a driver's sweep does. Bisection never blames
+    /// such an action, and timing reports give it no row.
+    #[inline]
+    #[must_use]
+    pub fn grouping(self) -> Self {
+        self.with_role(Role::Group)
     }
 
     #[inline]
@@ -121,6 +131,11 @@ impl<'a> Action<'a> {
     /// Whether it runs a nested pipeline on all its anchors.
     pub fn is_nested_pipeline(&self) -> bool {
         matches!(self.role, Role::NestedPipeline)
+    }
+
+    /// Whether it only [groups](Self::grouping) other actions. Nested pipelines and their tasks do.
+    pub fn is_group(&self) -> bool {
+        matches!(self.role, Role::Group | Role::NestedPipeline)
     }
 
     /// The rewrite that it tries.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::tag::{TOTALS_BIT, Tag, hash};
+use super::tag::{Tag, hash};
 
 /// Names one kind of change: a pattern, the fold of one op, a cse replacement.
 ///
@@ -10,8 +10,6 @@ use super::tag::{TOTALS_BIT, Tag, hash};
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct Rewrite {
     id: u64,
-    /// The tag's bit and the one that asks for totals.
-    pub(crate) watched_by: u64,
     tag: Tag<'static>,
     name: Cow<'static, str>,
 }
@@ -20,7 +18,7 @@ impl Rewrite {
     /// A rewrite whose name is known at compile time.
     pub const fn new(tag: Tag<'static>, name: &'static str) -> Self {
         let id = hash(hash(0, tag.name()), name);
-        Self { id, watched_by: tag.bit() | TOTALS_BIT, tag, name: Cow::Borrowed(name) }
+        Self { id, tag, name: Cow::Borrowed(name) }
     }
 
     /// A rewrite whose name is made at run time.

@@ -1,8 +1,15 @@
 //! Tags: the kinds of action.
+//!
+//! "Does anybody watch this tag?" is asked by the million, so the answer is one word: a Bloom filter, in which each
+//! watched tag sets the three bits that its name hashes to. That needs no list of tags. With `verify` at bits 2, 17
+//! and 40 watched, a tag at 2, 9 and 51 lacks two of its bits, and runs unseen. In the rare case that all three are
+//! set by others, the action takes the slow path, where hooks compare names.
 
 use std::fmt;
 
 /// The kind of an action. Observers, gates and breakpoints choose actions by it.
+///
+/// A pass makes its own tags, and names them in [`PassDef::with_tags`](crate::PassDef::with_tags).
 ///
 /// ```
 /// # use isopass_runtime::Tag;
@@ -11,34 +18,15 @@ use std::fmt;
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Tag<'a> {
-    bit: u64,
+    bits: u64,
     name: &'a str,
 }
 
-/// Each of these has a bit of the "who is watching" mask to itself. Other tags share the rest by hash.
-const OWN_BITS: [&str; 18] = [
-    "read",
-    "parse",
-    "verify",
-    "print",
-    "drop",
-    "pass-execution",
-    "pipeline",
-    "analysis",
-    "transform-op",
-    "GreedyPatternRewriteIteration",
-    "apply-pattern",
-    "fold",
-    "cse",
-    "erase-dead",
-    "hoist",
-    "propagate-constant",
-    "inline-call",
-    "simplify-region",
-];
-
+/// How many bits of the mask stand for tags.
+const TAG_BITS: u64 = 63;
 /// The bit of the mask that asks for rewrite totals. No tag has it.
-pub(crate) const TOTALS_BIT: u64 = 1 << 63;
+pub(crate) const TOTALS_BIT: u64 = 1 << TAG_BITS;
+const BITS_OF_A_TAG: u32 = 3;
 
 impl Tag<'static> {
     /// Reading the input's bytes.
@@ -57,45 +45,33 @@ impl Tag<'static> {
     pub const PIPELINE: Self = Self::new("pipeline");
     /// Computing an analysis.
     pub const ANALYSIS: Self = Self::new("analysis");
-    /// One op of a transform script.
-    pub const TRANSFORM_OP: Self = Self::new("transform-op");
-    /// One sweep of the greedy rewrite driver.
-    pub const GREEDY_ITERATION: Self = Self::new("GreedyPatternRewriteIteration");
-    /// Trying a rewrite pattern on an op.
+    /// Trying a [`Pattern`](isopass_ir::Pattern) on an op, in any driver.
     pub const APPLY_PATTERN: Self = Self::new("apply-pattern");
-    /// Trying to fold an op.
+    /// Trying the fold of an op's definition, in any driver.
     pub const FOLD: Self = Self::new("fold");
-    /// Replacing an op with an equal one.
-    pub const CSE: Self = Self::new("cse");
-    /// Erasing an op that nothing needs.
-    pub const ERASE_DEAD: Self = Self::new("erase-dead");
-    /// Moving an op out of a region.
-    pub const HOIST: Self = Self::new("hoist");
-    /// Replacing a value with the constant that it always has.
-    pub const PROPAGATE_CONSTANT: Self = Self::new("propagate-constant");
-    /// Replacing a call with its callee's body.
-    pub const INLINE_CALL: Self = Self::new("inline-call");
-    /// Erasing or merging blocks, or dropping their arguments.
-    pub const SIMPLIFY_REGION: Self = Self::new("simplify-region");
 
-    /// All the tags above.
+    /// The tags above, which belong to no one pass. [`PassRegistry::tags`](crate::PassRegistry::tags) has the rest.
     pub fn built_in() -> impl Iterator<Item = Self> {
-        OWN_BITS.into_iter().map(Self::new)
+        let stages = [Self::READ, Self::PARSE, Self::VERIFY, Self::PRINT, Self::DROP];
+        stages.into_iter().chain([
+            Self::PASS,
+            Self::PIPELINE,
+            Self::ANALYSIS,
+            Self::APPLY_PATTERN,
+            Self::FOLD,
+        ])
     }
 }
 
 impl<'a> Tag<'a> {
     /// The tag with this name. Make it a constant: that hashes the name at compile time.
     pub const fn new(name: &'a str) -> Self {
-        let hash = hash(0, name);
-        let mut index = 0;
-        while index < OWN_BITS.len() && OWN_HASHES[index] != hash {
-            index += 1;
+        let (mut bits, mut seed) = (0_u64, 0);
+        while bits.count_ones() < BITS_OF_A_TAG {
+            bits |= 1 << (hash(seed, name) % TAG_BITS);
+            seed += 1;
         }
-        if index == OWN_BITS.len() {
-            index += (hash % (63 - OWN_BITS.len() as u64)) as usize;
-        }
-        Self { bit: 1 << index, name }
+        Self { bits, name }
     }
 
     /// The tag's name.
@@ -104,21 +80,18 @@ impl<'a> Tag<'a> {
         self.name
     }
 
+    /// What watching it adds to the mask.
     #[inline]
-    pub(crate) const fn bit(self) -> u64 {
-        self.bit
+    pub(crate) const fn bits(self) -> u64 {
+        self.bits
+    }
+
+    /// Whether it may be among the tags that `mask` was made from.
+    #[inline(always)]
+    pub(crate) const fn may_be_in(self, mask: u64) -> bool {
+        mask & self.bits == self.bits
     }
 }
-
-const OWN_HASHES: [u64; OWN_BITS.len()] = {
-    let mut hashes = [0; OWN_BITS.len()];
-    let mut index = 0;
-    while index < hashes.len() {
-        hashes[index] = hash(0, OWN_BITS[index]);
-        index += 1;
-    }
-    hashes
-};
 
 /// FNV-1a with a final mix, since no library hash runs at compile time.
 pub(crate) const fn hash(seed: u64, text: &str) -> u64 {
@@ -134,5 +107,20 @@ pub(crate) const fn hash(seed: u64, text: &str) -> u64 {
 impl fmt::Display for Tag<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn few_tags_are_taken_for_watched_ones() {
+        let watched = [Tag::PASS, Tag::PIPELINE, Tag::VERIFY];
+        let mask = watched.iter().fold(0, |mask, tag| mask | tag.bits());
+        assert!(watched.iter().all(|tag| tag.may_be_in(mask)));
+        assert!(!Tag::FOLD.may_be_in(mask) && !Tag::APPLY_PATTERN.may_be_in(mask));
+        let mistaken = (0..10_000).filter(|number| Tag::new(&format!("tag-{number}")).may_be_in(mask));
+        assert!(mistaken.count() < 50);
     }
 }

@@ -91,8 +91,8 @@ impl Interest {
     /// Adds the actions with this tag.
     #[must_use]
     pub fn with_tag(mut self, tag: Tag<'_>) -> Self {
-        self.mask |= tag.bit();
-        self.tags.push((tag.bit(), tag.name().into()));
+        self.mask |= tag.bits();
+        self.tags.push((tag.bits(), tag.name().into()));
         self
     }
 
@@ -137,7 +137,7 @@ impl Interest {
     pub(crate) fn covers(&self, tag: Tag<'_>, is_phase: bool) -> bool {
         self.every_tag
             || is_phase && self.every_phase
-            || self.tags.iter().any(|(bit, name)| *bit == tag.bit() && **name == *tag.name())
+            || self.tags.iter().any(|(bits, name)| *bits == tag.bits() && **name == *tag.name())
     }
 }
 

@@ -91,7 +91,6 @@ impl Runtime {
 
     /// A runtime with no hooks yet that uses the threads of `workers`. It takes its fan-out ids from this one,
     /// so one observer can watch both.
-    #[doc(hidden)]
     pub fn sibling(&self, workers: &Runtime) -> Self {
         let (workers, next_id) = (Arc::clone(&workers.0.workers), Arc::clone(&self.0.next_id));
         Self(Arc::new(Shared { hooks: Published::new(Hooks::default()), workers, next_id }))

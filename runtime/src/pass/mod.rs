@@ -21,6 +21,31 @@ pub use registry::{PassRegistry, PassSetup};
 pub use symbols::{OuterSymbol, OuterSymbols};
 
 /// A transformation of one op and everything under it. A closure is one too.
+///
+/// One instance runs on many functions at once, so the compiler lets its tasks share only what is safe between
+/// threads. This pass counts its runs:
+///
+/// ```
+/// # use std::sync::atomic::{AtomicU32, Ordering};
+/// # use isopass_runtime::PassDef;
+/// let runs = AtomicU32::new(0);
+/// PassDef::from_fn("count", "Counts its runs", move |_| Ok(_ = runs.fetch_add(1, Ordering::Relaxed)));
+/// ```
+///
+/// It cannot do so in a plain variable, nor in a cell:
+///
+/// ```compile_fail,E0594
+/// # use isopass_runtime::PassDef;
+/// let mut runs = 0_u32;
+/// PassDef::from_fn("count", "Counts its runs", move |_| Ok(runs += 1));
+/// ```
+///
+/// ```compile_fail,E0277
+/// # use std::cell::Cell;
+/// # use isopass_runtime::PassDef;
+/// let runs = Cell::new(0_u32);
+/// PassDef::from_fn("count", "Counts its runs", move |_| Ok(runs.set(runs.get() + 1)));
+/// ```
 pub trait Pass: Send + Sync {
     /// Runs the pass on one anchor op. One instance runs on many anchors at once, on any threads.
     ///
@@ -64,6 +89,8 @@ pub struct PassDef {
     pub(crate) is_body_local: bool,
     pub(crate) reads_outer_symbols: bool,
     pub(crate) adds_symbols: bool,
+    is_optional: bool,
+    tags: Vec<Tag<'static>>,
     options: Vec<OptionDef>,
     statistics: Vec<Statistic>,
     factory: Box<Factory>,
@@ -87,6 +114,8 @@ impl PassDef {
             is_body_local: false,
             reads_outer_symbols: false,
             adds_symbols: false,
+            is_optional: false,
+            tags: Vec::new(),
             options: Vec::new(),
             statistics: Vec::new(),
             factory: Box::new(move |setup| Ok(Arc::new(make(setup)?))),
@@ -114,7 +143,6 @@ impl PassDef {
 
     /// Sets the text that stands for the pass and its options when a pipeline is printed.
     #[must_use]
-    #[doc(hidden)]
     pub fn written_as(self, text: impl Into<Text>) -> Self {
         Self { written_as: Some(text.into()), ..self }
     }
@@ -147,9 +175,22 @@ impl PassDef {
 
     /// Names a pass that leaves something in the context for this one. A local reproducer keeps that pass too.
     #[must_use]
-    #[doc(hidden)]
     pub fn prepared_by(self, pass: impl Into<Text>) -> Self {
         Self { preparer: Some(pass.into()), ..self }
+    }
+
+    /// Says that the pass only improves the IR, so that whatever comes later works as well without it, or with a
+    /// part of its changes. Bisection skips such passes freely, and keeps running the others for as long as it can.
+    #[must_use]
+    pub fn optional(self) -> Self {
+        Self { is_optional: true, ..self }
+    }
+
+    /// Declares the tags of the actions that the pass runs, so that lists and completions have them.
+    #[must_use]
+    pub fn with_tags(mut self, tags: impl IntoIterator<Item = Tag<'static>>) -> Self {
+        self.tags.extend(tags);
+        self
     }
 
     /// Declares an option.
@@ -189,9 +230,18 @@ impl PassDef {
     }
 
     /// The pass that it is [prepared by](Self::prepared_by).
-    #[doc(hidden)]
     pub fn preparer(&self) -> Option<&str> {
         self.preparer.as_deref()
+    }
+
+    /// Whether it was declared [optional](Self::optional).
+    pub fn is_optional(&self) -> bool {
+        self.is_optional
+    }
+
+    /// The tags that it declared.
+    pub fn tags(&self) -> &[Tag<'static>] {
+        &self.tags
     }
 
     /// Its options, sorted by name.

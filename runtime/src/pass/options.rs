@@ -35,7 +35,8 @@ impl<T: OptionValue> PassOption<T> {
 
     pub(super) fn def(&self) -> OptionDef {
         let (name, default, help) = (self.name.clone(), self.default.clone(), self.help.clone());
-        OptionDef { name, default, help, kind: T::KIND, normalize: |text| Ok(T::parse(text)?.print()) }
+        let normalize = |text: &str| Ok(T::parse(text)?.print());
+        OptionDef { name, default, help, kind: T::KIND, is_list: T::IS_LIST, normalize }
     }
 }
 
@@ -46,6 +47,7 @@ pub struct OptionDef {
     default: Text,
     help: Text,
     kind: &'static str,
+    is_list: bool,
     normalize: fn(&str) -> Result<Option<String>, String>,
 }
 
@@ -75,6 +77,10 @@ impl OptionDef {
 pub trait OptionValue: Sized {
     /// What values look like, such as `int` or `fast|small`.
     const KIND: &'static str;
+
+    /// Whether values are items joined by commas. An option of such a type that is given twice gets the items of
+    /// both; any other gets the last value.
+    const IS_LIST: bool = false;
 
     /// Reads a value. Its outer quotes or braces are already gone, and an option with no `=` has empty text.
     ///
@@ -134,6 +140,7 @@ impl OptionValue for String {
 
 impl<T: OptionValue> OptionValue for Vec<T> {
     const KIND: &'static str = "list";
+    const IS_LIST: bool = true;
 
     fn parse(text: &str) -> Result<Self, String> {
         let items =
@@ -181,23 +188,28 @@ impl OptionValues {
         let words = split_outside(text, char::is_whitespace).map_err(|_| {
             PipelineError::new(format!("the options of '{pass}' have an unmatched bracket or quote"))
         })?;
-        let mut given: Vec<&str> = def.options.iter().map(OptionDef::default_value).collect();
+        let mut given: Vec<Vec<&str>> = vec![Vec::new(); def.options.len()];
         for word in words.into_iter().filter(|word| !word.is_empty()) {
             let (name, value) = word.split_once('=').unwrap_or((word, ""));
             let Some(index) = def.options.iter().position(|option| option.name == name) else {
                 let error = PipelineError::new(format!("pass '{pass}' has no option '{name}'"));
                 return Err(error.suggesting(name, def.options.iter().map(OptionDef::name)));
             };
-            given[index] = unwrap(value);
+            given[index].push(unwrap(value));
         }
-        let setting = |(option, given): (&OptionDef, &str)| {
-            let printed = (option.normalize)(given).map_err(|expected| {
+        let setting = |(option, values): (&OptionDef, Vec<&str>)| {
+            let given = match values[..] {
+                [] => option.default_value().to_owned(),
+                [.., last] if !option.is_list => last.to_owned(),
+                _ => values.join(","),
+            };
+            let printed = (option.normalize)(&given).map_err(|expected| {
                 let name = option.name();
                 PipelineError::new(format!(
                     "option '{name}' of '{pass}' must be {expected}, but is '{given}'"
                 ))
             })?;
-            Ok(Setting { name: option.name.clone(), given: given.into(), printed })
+            Ok(Setting { name: option.name.clone(), given, printed })
         };
         def.options.iter().zip(given).map(setting).collect::<Result<_, _>>().map(Self)
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use isopass_ir::Context;
 
 use super::{Instance, OptionValue, OptionValues, PassDef, PassInstance, PassOption};
-use crate::PipelineError;
+use crate::{PipelineError, Tag};
 
 /// Passes by name. Cloning is cheap.
 #[derive(Clone, Default)]
@@ -30,7 +30,6 @@ impl PassRegistry {
 
     /// Has [`create`](Self::create) accept every name. `make` gets one that is not registered, and the text of its
     /// options.
-    #[doc(hidden)]
     pub fn set_fallback(&mut self, make: impl Fn(&str, &str) -> PassDef + Send + Sync + 'static) {
         self.fallback = Some(Arc::new(make));
     }
@@ -43,6 +42,15 @@ impl PassRegistry {
     /// The passes, sorted by name.
     pub fn iter(&self) -> impl Iterator<Item = &PassDef> {
         self.passes.values().map(Arc::as_ref)
+    }
+
+    /// The runtime's own tags and all that the passes declare, sorted by name.
+    pub fn tags(&self) -> Vec<Tag<'static>> {
+        let declared = self.iter().flat_map(PassDef::tags).copied();
+        let mut tags: Vec<_> = Tag::built_in().chain(declared).collect();
+        tags.sort_unstable_by_key(|tag| tag.name());
+        tags.dedup();
+        tags
     }
 
     /// Makes an instance of a pass for IR of `ctx`. `options` is text such as `a=1 b={x,y}`.

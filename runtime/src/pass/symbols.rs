@@ -33,7 +33,6 @@ impl OuterSymbols {
     }
 
     /// Summarises `table`, if it is a symbol table.
-    #[doc(hidden)]
     pub fn of(body: &Body, table: Op) -> Option<Self> {
         let summarize = |op| {
             let name = body.declared_name(op)?;

@@ -25,7 +25,6 @@ impl PipelineError {
 
     /// Adds those of the `known` names that are most like `name` to the message.
     #[must_use]
-    #[doc(hidden)]
     pub fn suggesting<'a>(mut self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let likeness = |known: &str| {
             let floor = if name.len() > 2 && known.contains(name) { LEAST_LIKENESS } else { 0.0 };

@@ -71,7 +71,6 @@ impl Pipeline {
     }
 
     /// Whether one of its passes needs [`OuterSymbols`](crate::OuterSymbols).
-    #[doc(hidden)]
     pub fn reads_outer_symbols(&self) -> bool {
         self.steps.iter().any(Step::reads_outer_symbols)
     }

@@ -184,7 +184,8 @@ impl Runner<'_, '_> {
         let (ops, numbers): (Vec<Op>, Vec<u32>) = ops.iter().copied().unzip();
         let result = self.task.dispatch(&action, Kind::OPTIONAL_PHASE, place, self.body, |task, body| {
             fan_out_on_ops(&mut task.lend(symbols.as_ref()), body, &ops, &|task, body, anchor, index| {
-                let (action, number) = (Action::new(Tag::PIPELINE, &label).on(anchor), numbers[index]);
+                let (action, number) =
+                    (Action::new(Tag::PIPELINE, &label).on(anchor).grouping(), numbers[index]);
                 let kind = Kind::OPTIONAL_PHASE.as_task(Some(ops[index]));
                 let result = task.dispatch(&action, kind, &place.child(number), body, |task, body| {
                     body.prefetch();

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use isopass_ir::{Body, Context, Diagnostic, Loc, Op};
 
-use crate::action::{Place, Role};
+use crate::action::{Place, Role, TOTALS_BIT};
 use crate::execution::{Edition, Hooks, Shared};
 use crate::{Action, ActionIr, ActionResult, Attempt, Cancellation, Frame, OuterSymbols, Rewrite, Statistic};
 pub(crate) use dispatch::Kind;
@@ -110,7 +110,7 @@ impl<'a> Task<'a> {
         work: impl FnOnce(&mut Task<'_>, &mut I) -> R,
     ) -> Option<R> {
         self.advance();
-        if self.shared.hooks.mask() & action.tag().bit() == 0 {
+        if !action.tag().may_be_in(self.shared.hooks.mask()) {
             return Some(work(self, ir));
         }
         std::hint::cold_path();
@@ -156,13 +156,16 @@ impl<'a> Task<'a> {
         change: impl FnOnce(&mut Body) -> R,
     ) -> Option<R> {
         self.advance();
-        let watched = self.shared.hooks.mask() & rewrite.watched_by;
-        if watched & rewrite.tag().bit() != 0 {
+        let watched = self.shared.hooks.mask();
+        if rewrite.tag().may_be_in(watched) {
             return self.watched_rewrite(rewrite, body, op, change);
         }
         let on_panic = NameOnPanic(&mut self.state.unwound, rewrite);
-        let result =
-            if watched == 0 { change(body) } else { self.state.tally.count(rewrite, false, || change(body)) };
+        let result = if watched & TOTALS_BIT == 0 {
+            change(body)
+        } else {
+            self.state.tally.count(rewrite, false, || change(body))
+        };
         std::mem::forget(on_panic);
         Some(result)
     }
@@ -226,7 +229,6 @@ impl<'a> Task<'a> {
     ///
     /// # Errors
     /// If `work` fails or panics.
-    #[doc(hidden)]
     pub fn contain<R>(
         &mut self,
         work: impl FnOnce(&mut Task<'_>) -> Result<R, Failure>,
@@ -285,13 +287,12 @@ impl<'a> Task<'a> {
     }
 
     /// Whether adjacent passes may run as one action, because no hook asks for [whole passes](crate::Interest::whole_passes).
-    #[doc(hidden)]
     pub fn may_merge_passes(&mut self) -> bool {
         !self.hooks().value.whole_passes
     }
 
-    /// This task for a shorter time, with other outer symbols if some are given.
-    #[doc(hidden)]
+    /// This task for a shorter time. If `symbols` are given, the passes that it runs get them as their
+    /// [outer symbols](crate::PassCx::outer_symbols): a pass that runs pipelines on functions by itself needs that.
     pub fn lend<'b>(&'b mut self, symbols: Option<&'b OuterSymbols>) -> Task<'b> {
         let around = Around { symbols: symbols.or(self.around.symbols), ..self.around };
         Task { shared: self.shared, state: self.state, sink: self.sink, around }

@@ -173,7 +173,7 @@ fn addresses_are_in_serial_order_and_ignore_threads_merging_and_watchers() {
     for pipeline in PIPELINES {
         let serial = attempts(4, Interest::all().in_order().unmerged(), pipeline);
         assert!(serial.len() > 4000 && serial.is_sorted_by(|a, b| a.0 < b.0));
-        let mut parallel = attempts(4, Interest::none().with_tag(Tag::ERASE_DEAD), pipeline);
+        let mut parallel = attempts(4, Interest::none().with_tag(ERASE.tag()), pipeline);
         parallel.sort();
         assert_eq!(parallel, serial);
         assert_eq!(serial[99].0.to_string().parse(), Ok(serial[99].0.clone()));

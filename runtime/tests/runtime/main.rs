@@ -16,7 +16,7 @@ use isopass_ir::{Body, Context, InOrder, WalkOrder};
 use isopass_runtime::*;
 use parking_lot::Mutex;
 
-static ERASE: Rewrite = Rewrite::new(Tag::ERASE_DEAD, "erase");
+static ERASE: Rewrite = Rewrite::new(Tag::new("erase-dead"), "erase");
 /// Enough for any fan-out to use threads.
 const HEAVY: usize = 10_000;
 

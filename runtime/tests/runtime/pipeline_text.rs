@@ -27,6 +27,7 @@ fn options_print_sorted_with_their_defaults() {
         ("{ size=7  fast }", "fast=true  size=7 title="),
         ("{names=a,f(x,y),'b,c' title=\"a b\"}", "fast=false names={a,f(x,y),{b,c}} size=4 title={a b}"),
         ("{names={a, b} title='}' size={1}}", "fast=false names={a,b} size=1 title=\"}\""),
+        ("{names=a size=1 names={b,c} size=2 names= names=a}", "fast=false names={a,b,c,a} size=2 title="),
     ] {
         let expected = format!("any(k.unit(tune{{{printed}}}),erase-a)");
         assert_eq!(reread(&format!(" any( k.unit (tune{options}) ,\n erase-a ) ")), Ok(expected.clone()));

@@ -2,9 +2,11 @@
 
 #[cfg(unix)]
 mod bisection;
+mod dumps;
 mod prompt;
 mod reports;
 mod reproducers;
+mod tags;
 #[cfg(target_os = "linux")]
 mod terminal;
 
@@ -152,4 +154,15 @@ fn the_time_limit_ends_the_process_with_a_whole_trace() {
     assert_eq!(status(command.stdin(never_written)), (Some(1), report.into()));
     assert_eq!(trace_spans(&folder.path().join("t.json"))[0]["args"]["unfinished"], true);
     assert_eq!(fs::read_to_string(folder.path().join("out.mlir")).unwrap(), "old");
+}
+
+#[test]
+fn a_list_option_that_is_given_twice_keeps_both_values() {
+    let input = "func.func @a() { return } func.func @b() { return } func.func @c() { return }";
+    let as_flags = ["--symbol-privatize=exclude=a exclude=b", "--symbol-dce"];
+    let as_pipeline = ["--pass-pipeline=builtin.module(symbol-privatize{exclude=a exclude=b},symbol-dce)"];
+    for args in [&as_flags[..], &as_pipeline] {
+        let output = opt(args, input).1;
+        assert_eq!(["@a(", "@b(", "@c("].map(|name| output.contains(name)), [true, true, false]);
+    }
 }

@@ -89,3 +89,18 @@ fn a_symbol_stops_the_run_at_its_passes_and_not_at_its_parsing() {
         "{dialogue}"
     );
 }
+
+#[test]
+fn a_script_means_the_same_with_any_line_ends() {
+    let dialogue = |line_end| {
+        let script = ["# First a comment", "break pass:cse", "continue", "skip", ""].join(line_end);
+        let folder = folder_with(&[("script", &script)]);
+        opt(
+            &["--cse", &format!("--debug-script={}", folder.path().join("script").display())],
+            &functions(1, 0),
+        )
+    };
+    let expected = dialogue("\n");
+    assert_eq!(expected.1.matches("arith.xori").count(), 2, "cse is skipped");
+    assert_eq!([dialogue("\r"), dialogue("\r\n")], [expected.clone(), expected]);
+}

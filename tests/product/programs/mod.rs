@@ -111,7 +111,7 @@ struct SkipSome {
 
 impl Gate for SkipSome {
     fn allows(&self, frame: &Frame<'_>) -> bool {
-        let is_coarse = [Tag::PASS, Tag::PIPELINE, Tag::GREEDY_ITERATION].contains(&frame.action().tag());
+        let is_coarse = frame.action().tag() == Tag::PASS || frame.action().is_group();
         let is_script = frame.action().tag().name() == "transform-op";
         let allowed = is_coarse || is_script || !hash((self.seed, frame.address().steps())).is_multiple_of(3);
         self.skipped.fetch_add(usize::from(!allowed), Ordering::Relaxed);

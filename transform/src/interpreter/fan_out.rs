@@ -3,9 +3,10 @@
 
 use hashbrown::HashSet;
 use isopass_ir::{Body, BodyId, Diagnostic, Op};
-use isopass_runtime::{Action, ActionIr, Failure, Tag, Task};
+use isopass_runtime::{Action, ActionIr, Failure, Task};
 
 use super::{Outcome, PayloadOp, TransformCx, TransformError};
+use crate::TRANSFORM_OP;
 
 type Work<'w> = &'w (dyn Fn(&mut Task<'_>, &mut Body, Op) -> Outcome + Sync);
 
@@ -70,7 +71,7 @@ impl TransformCx<'_, '_, '_> {
     ) -> Result<Vec<Vec<Diagnostic>>, Failure> {
         let parent = self.payload.body_mut(parent).expect("its nested bodies were just found");
         // The tasks have no place in the script, so that its line is counted and stopped at once.
-        let action = Action::new(Tag::TRANSFORM_OP, self.script.op_name(self.op));
+        let action = Action::new(TRANSFORM_OP, self.script.op_name(self.op));
         let bodies = parent.nested_many_mut(stubs).into_iter().zip(batch);
         let jobs =
             bodies.map(|(body, targets)| (body.op_count(), action.on(body.root()), Share { body, targets }));

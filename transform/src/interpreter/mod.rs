@@ -18,12 +18,13 @@ use isopass_ir::def::Traits;
 use isopass_ir::limits::{MAX_NESTING, with_stack};
 use isopass_ir::{Block, Body, BodyId, Diagnostic, Op};
 use isopass_passes::PatternSet;
-use isopass_runtime::{Action, Arg, Failure, PassRegistry, Pipeline, Tag, Task};
+use isopass_runtime::{Action, Arg, Failure, PassRegistry, Pipeline, Task};
 pub(crate) use payload::Homes;
 pub use payload::{Item, Payload, PayloadOp, PayloadValue};
 pub(crate) use script::{Script, Sequence};
 use tracker::Tracker;
 
+use crate::TRANSFORM_OP;
 use crate::dialect::{Access, Semantics};
 
 /// The items of several handles.
@@ -200,7 +201,7 @@ impl<'s> TransformCx<'_, 's, '_> {
         self.task.check_cancelled()?;
         let (run, Payload { top, anchor, homes }) = (&mut *self.run, self.payload.reborrow());
         let args = [("script", Arg::Loc(script.loc(op)))];
-        let action = Action::new(Tag::TRANSFORM_OP, script.op_name(op)).on(anchor).with_args(&args);
+        let action = Action::new(TRANSFORM_OP, script.op_name(op)).on(anchor).with_args(&args);
         let mut results = vec![Vec::new(); script.results(op).len()];
         let outcome = self.task.optional_phase(action, top, |task, top| {
             let payload = Payload { top, anchor, homes };

@@ -7,16 +7,17 @@ use isopass_ir::limits::with_stack;
 use isopass_ir::{Body, Op, WalkOrder};
 use isopass_passes::{
     Convergence, GreedyConfig, PatternSet, RegionSimplification, apply_greedily,
-    eliminate_common_subexpressions, hoist_loop_invariants,
+    eliminate_common_subexpressions, hoist_loop_invariants, tags,
 };
-use isopass_runtime::{Action, Failure, Rewrite, Tag, Task};
+use isopass_runtime::{Action, Failure, Rewrite, Task};
 
 use super::flag;
+use crate::TRANSFORM_OP;
 use crate::{OP_HANDLE, Outcome, PatternSource, Semantics, TransformCx, TransformError};
 
 /// How often patterns and CSE may alternate.
 const MAX_ROUNDS: usize = 50;
-const ERASE_DEAD: Rewrite = Rewrite::new(Tag::ERASE_DEAD, "erase-dead");
+const ERASE_DEAD: Rewrite = Rewrite::new(tags::ERASE_DEAD, "erase-dead");
 
 pub(super) fn definitions() -> Vec<OpDef> {
     let applier =
@@ -88,7 +89,7 @@ fn in_each_body(
 ) -> Result<bool, Failure> {
     let (stubs, mut ended) = (body.nested_ops(op), true);
     if !stubs.is_empty() {
-        let action = Action::new(Tag::TRANSFORM_OP, name);
+        let action = Action::new(TRANSFORM_OP, name);
         let jobs =
             body.nested_many_mut(&stubs).into_iter().map(|it| (it.op_count(), action.on(it.root()), it));
         let outcome = task.fan_out(jobs, |task, nested| {

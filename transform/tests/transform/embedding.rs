@@ -6,7 +6,7 @@ use std::sync::Arc;
 use isopass_dialects::arith;
 use isopass_ir::def::{Dialect, OpDef};
 use isopass_ir::{Pattern, Severity};
-use isopass_runtime::{Arg, Event, Frame, Gate, Interest, Message, Observer, Runtime, Tag};
+use isopass_runtime::{Arg, Event, Frame, Gate, Interest, Message, Observer, Runtime};
 use isopass_transform::{OP_HANDLE, PatternSource, Semantics};
 use parking_lot::Mutex;
 
@@ -35,7 +35,7 @@ struct Lines(Mutex<Vec<(String, u32)>>);
 
 impl Observer for Lines {
     fn interest(&self) -> Interest {
-        Interest::none().with_tag(Tag::TRANSFORM_OP)
+        Interest::none().with_tag(isopass_transform::TRANSFORM_OP)
     }
 
     fn before_execute(&self, event: &mut Event<'_>, _: bool) {

@@ -111,7 +111,8 @@ fn row_of(frame: &Frame<'_>) -> Option<(String, Key)> {
         Tag::PASS => {
             return action.pass().map(|pass| (pass.def().class_name().into(), Key::Pass(pass.clone())));
         }
-        Tag::DROP | Tag::GREEDY_ITERATION => return None,
+        Tag::DROP => return None,
+        _ if action.is_group() => return None,
         Tag::READ | Tag::PARSE => "Parser".into(),
         Tag::VERIFY => "Verifier".into(),
         Tag::PRINT => "Output".into(),

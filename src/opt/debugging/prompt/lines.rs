@@ -13,11 +13,14 @@ use super::{Dialogue, PROMPT};
 use crate::opt::Error;
 use crate::opt::debugging::Setting;
 use crate::opt::interrupts::Interrupts;
-use crate::runtime::Tag;
+
+/// Blank lines are passed over, so CRLF needs no case of its own.
+const LINE_ENDS: [char; 2] = ['\n', '\r'];
 
 pub(super) enum Lines {
     Script(std::vec::IntoIter<String>),
-    Pipe,
+    /// The commands that came with the latest line feed, last first.
+    Pipe(Vec<String>),
     Terminal(Box<Editor<Words, DefaultHistory>>),
 }
 
@@ -32,7 +35,8 @@ impl Lines {
     ) -> Result<Self, Error> {
         if let Some(path) = script {
             let text = std::fs::read_to_string(path).map_err(|error| Error::file("read", path, &error))?;
-            let lines: Vec<_> = text.trim_start_matches('\u{feff}').lines().map(String::from).collect();
+            let lines: Vec<_> =
+                text.trim_start_matches('\u{feff}').split(LINE_ENDS).map(String::from).collect();
             return Ok(Self::Script(lines.into_iter()));
         }
         let (stdin_is_input, is_typed) = (setting.args.input == Path::new("-"), io::stdin().is_terminal());
@@ -42,7 +46,7 @@ impl Lines {
             ));
         }
         if !(stdin_is_input || is_typed && io::stderr().is_terminal()) {
-            return Ok(Self::Pipe);
+            return Ok(Self::Pipe(Vec::new()));
         }
         // The editor turns echo off while it waits, and a time limit or a signal may end the process then.
         #[cfg(unix)]
@@ -68,7 +72,14 @@ impl Lines {
         loop {
             let line = match self {
                 Self::Script(lines) => lines.next()?,
-                Self::Pipe => io::stdin().lines().next()?.ok()?,
+                Self::Pipe(waiting) => {
+                    if waiting.is_empty() {
+                        let text = io::stdin().lines().next()?.ok()?;
+                        waiting
+                            .extend(text.trim_start_matches('\u{feff}').rsplit(LINE_ENDS).map(String::from));
+                    }
+                    waiting.pop()?
+                }
                 Self::Terminal(editor) => match on_stderr(|| editor.readline(PROMPT)) {
                     Err(ReadlineError::Interrupted) => continue,
                     line => line.ok()?,
@@ -111,7 +122,7 @@ impl Words {
         lines.extend(["op", "parent", "function"].map(|what| format!("print {what}")));
         lines.extend(["break", "watch"].map(|command| format!("{command} {}:", args.input.display())));
         lines.extend(["symbol", "address"].map(|kind| format!("break {kind}:")));
-        lines.extend(Tag::built_in().map(|tag| format!("break tag:{tag}")));
+        lines.extend(tool.passes.tags().iter().map(|tag| format!("break tag:{tag}")));
         lines.extend(tool.passes.iter().map(|pass| format!("break pass:{}", pass.name())));
         let patterns = tool.ctx.registered_ops().flat_map(|info| info.patterns());
         lines.extend(patterns.map(|pattern| format!("break pattern:{}", pattern.name())));
