@@ -38,7 +38,14 @@ struct EmbeddingGuide;
 
 /// A context with the built-in dialects.
 pub fn context() -> ir::Context {
-    let ctx = ir::Context::new();
+    with_dialects(ir::Context::new())
+}
+
+/// Gives a new context the built-in dialects.
+///
+/// # Panics
+/// If it has the transform dialect already.
+pub fn with_dialects(ctx: ir::Context) -> ir::Context {
     dialects::register_all(&ctx);
     #[cfg(feature = "transform")]
     ctx.register_lazily("transform", transform::dialect).expect("a new context lacks the dialect");

@@ -16,8 +16,8 @@ mod verify;
 pub use analysis::{Dominance, DominatorTree, SymbolTable, Symbols, Visibility};
 pub use analysis::{NeedsGuard, Repetitions, RunsAtLeastOnce, StackBytes};
 pub use body::{
-    Block, Blocks, Body, BodyId, Changes, Edit, EditError, Event, EventRecord, FromProp, InsertPoint,
-    IntoProp, Listener, Mapping, Mixed, MixedList, Op, OpRef, OpSpec, Operands, Ops, PropSlot, Region,
+    Block, Blocks, Body, BodyId, Changes, Edit, EditError, FromProp, InsertPoint, IntoProp, Listener,
+    Mapping, Mixed, MixedList, Op, OpEvent, OpEventRecord, OpRef, OpSpec, Operands, Ops, PropSlot, Region,
     Results, Scope, Snapshot, Splicer, Successors, SymbolPlace, Use, Value, ValueDef, Walk, WalkOrder,
 };
 pub use builtin::{

@@ -1,4 +1,4 @@
-//! The sizes past which input is refused.
+//! The sizes past which input is refused, and those at which a quicker way takes over.
 
 /// How deep regions may nest, and so may types and attributes.
 pub const MAX_NESTING: usize = 4096;
@@ -28,6 +28,27 @@ pub(crate) const BODY_CAPACITY: usize = (1 << 24) - 2;
 
 /// How many results an op has room for, and how many arguments a block.
 pub(crate) const RESULT_CAPACITY: usize = (1 << 23) - 1;
+
+/// Where the parser and the greedy driver change their ways. Tests move these, so that small files take the ways
+/// of large ones.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Thresholds {
+    /// Whether simple ops are read by a table of their format's tokens, and not only in full.
+    pub reads_by_table: bool,
+    /// After this many simple ops, lines that differ only in their names are read from memory. Before that, the
+    /// table of lines would cost more than it saves.
+    pub lines_before_memory: usize,
+    /// Up to this many ops, the greedy driver visits a body in MLIR's order, which gives its very bytes where
+    /// patterns do not commute, but is quadratic.
+    pub most_ops_in_mlir_order: usize,
+}
+
+impl Default for Thresholds {
+    fn default() -> Self {
+        Self { reads_by_table: true, lines_before_memory: 256, most_ops_in_mlir_order: 128 }
+    }
+}
 
 /// Runs one level of a recursion over nested IR, on a new stack segment if little is left of this one.
 #[inline]

@@ -6,6 +6,10 @@
 //! `NAME.out` beside it holds what it must print: the standard output, then the standard error and the exit code if
 //! there are any. A case with no such file must succeed in silence, which suits `--verify-diagnostics -o /dev/null`.
 //!
+//! Each case also runs in the ways that only large input takes. Every way of parsing must give the same bytes. The
+//! greedy driver's order for large bodies must give the same lines, apart from their order and the names of values
+//! and blocks, unless the case has a line `// ORDER-MATTERS: reason`.
+//!
 //! | Environment | Effect |
 //! | --- | --- |
 //! | `ISOPASS_BLESS=1` | Writes the `.out` files. Read the diff before you commit it. |
@@ -16,6 +20,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 use std::{env, fs};
 
+use isopass::ir::Context;
+use isopass::ir::limits::Thresholds;
 use isopass::opt::Tool;
 use libtest_mimic::{Arguments, Failed, Trial};
 
@@ -50,8 +56,20 @@ fn check(path: &Path) -> Result<(), Failed> {
     let folder = path.parent().unwrap().to_string_lossy();
     let flags: Vec<_> = flags.iter().map(|flag| flag.replace("%S", &folder)).collect();
 
-    let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
-    let code = Tool::new("isopass-opt").run(&flags, &mut &input[..], &mut stdout, &mut stderr);
+    let (stdout, stderr, code) = run(&flags, &input, |_| {});
+    let usual = transcript(&stdout, &stderr, code);
+    let transcript_with = |adjust| {
+        let (stdout, stderr, code) = run(&flags, &input, adjust);
+        transcript(&stdout, &stderr, code)
+    };
+    compare("with each op read in full", &transcript_with(|ways| ways.reads_by_table = false), &usual)?;
+    compare("with lines read from memory", &transcript_with(|ways| ways.lines_before_memory = 1), &usual)?;
+    let as_if_large = transcript_with(|ways| ways.most_ops_in_mlir_order = 0);
+    if text.contains("// ORDER-MATTERS:") {
+        compare("the outcome in the order for large bodies", &outcome(&as_if_large), &outcome(&usual))?;
+    } else {
+        compare("in the order for large bodies", &inventory(&as_if_large), &inventory(&usual))?;
+    }
     if let Some(peer) = env::var_os("ISOPASS_PEER").filter(|_| !text.contains("// NO-PEER:")) {
         let mut child = Command::new(peer)
             .args(&flags)
@@ -62,14 +80,41 @@ fn check(path: &Path) -> Result<(), Failed> {
         child.stdin.take().unwrap().write_all(&input)?;
         let theirs = child.wait_with_output()?;
         let theirs = transcript(&theirs.stdout, b"", theirs.status.code().unwrap_or(-1));
-        compare("the peer", &theirs, &transcript(&stdout, b"", code.into()))?;
+        compare("the peer", &theirs, &transcript(&stdout, b"", code))?;
     }
-    let (got, expected) =
-        (transcript(&stdout, &stderr, code.into()).replace(&*folder, "%S"), path.with_extension("out"));
+    let (got, expected) = (usual.replace(&*folder, "%S"), path.with_extension("out"));
     if env::var_os("ISOPASS_BLESS").is_some() && (!got.is_empty() || expected.exists()) {
         return Ok(if got.is_empty() { fs::remove_file(expected) } else { fs::write(expected, got) }?);
     }
     compare("expected (ISOPASS_BLESS=1 rewrites it)", &fs::read_to_string(expected).unwrap_or_default(), &got)
+}
+
+fn run(flags: &[String], mut input: &[u8], adjust: fn(&mut Thresholds)) -> (Vec<u8>, Vec<u8>, i32) {
+    let mut thresholds = Thresholds::default();
+    adjust(&mut thresholds);
+    let ctx = isopass::with_dialects(Context::with_thresholds(thresholds));
+    let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
+    let code = Tool::with_parts("isopass-opt", ctx, isopass::pass_registry()).run(
+        flags,
+        &mut input,
+        &mut stdout,
+        &mut stderr,
+    );
+    (stdout, stderr, code.into())
+}
+
+/// The lines, sorted, with `%` and `^` in place of each name.
+fn inventory(transcript: &str) -> String {
+    let name = regex_lite::Regex::new(r"([%^])[\w$.#-]+").unwrap();
+    let anonymous = name.replace_all(transcript, "$1");
+    let mut lines: Vec<&str> = anonymous.split_inclusive('\n').collect();
+    lines.sort_unstable();
+    lines.concat()
+}
+
+/// The diagnostics and the exit code.
+fn outcome(transcript: &str) -> String {
+    transcript.split_inclusive('\n').skip_while(|line| !line.starts_with("--- ")).collect()
 }
 
 fn transcript(stdout: &[u8], stderr: &[u8], code: i32) -> String {

@@ -50,17 +50,6 @@ impl Body {
         &self.args(block)[first..]
     }
 
-    /// Erases an unused argument. The later ones move down.
-    pub fn erase_arg(&mut self, block: Block, index: usize) -> Result<(), EditError> {
-        self.arg(block, index)?;
-        self.erase_args(block, |other| other == index)
-    }
-
-    /// Erases all arguments, which must be unused.
-    pub fn clear_args(&mut self, block: Block) -> Result<(), EditError> {
-        self.erase_args(block, |_| true)
-    }
-
     /// Erases the arguments whose numbers are `chosen`, which must be unused.
     pub fn erase_args(&mut self, block: Block, chosen: impl Fn(usize) -> bool) -> Result<(), EditError> {
         require(self.has_block(block), EditError::Stale)?;
@@ -104,8 +93,12 @@ impl Body {
 
 /// Keyword arguments: a second set of a block's arguments, named and not numbered. Branches do not pass them.
 ///
-/// MLIR's text has no syntax for them. They print behind the positional arguments, with their keyword as the
-/// value's name, and so read back as positional ones.
+/// MLIR has no such arguments, so each prints as an op at the start of its block. mlir-opt takes that op for a value
+/// from nowhere, and our parser makes it an argument again:
+///
+/// ```text
+/// %width = "builtin.unrealized_conversion_cast"() {isopass.keyword_argument = "width"} : () -> i32
+/// ```
 impl Body {
     /// The block's keyword arguments, in the order in which they were added.
     #[inline]
@@ -121,12 +114,7 @@ impl Body {
         found.map(|arg| arg.1).ok_or(EditError::UnknownKeyword)
     }
 
-    /// Whether the block has a keyword argument of this name.
-    pub fn has_keyword_arg(&self, block: Block, name: &str) -> bool {
-        self.keyword_arg(block, name).is_ok()
-    }
-
-    /// Adds a keyword argument.
+    /// Adds a keyword argument, unless the block has one of this name.
     pub fn add_keyword_arg(
         &mut self,
         block: Block,
@@ -134,22 +122,11 @@ impl Body {
         ty: Type,
         loc: Loc,
     ) -> Result<Value, EditError> {
-        self.add_keyword_args(block, &[(name, ty)], loc)?;
-        self.keyword_arg(block, name)
-    }
-
-    /// Adds several keyword arguments, or none if a name is repeated.
-    pub fn add_keyword_args(
-        &mut self,
-        block: Block,
-        args: &[(&str, Type)],
-        loc: Loc,
-    ) -> Result<(), EditError> {
-        require(self.has_block(block), EditError::Stale)?;
-        let mut names: hashbrown::HashSet<Ident> = self.keyword_args(block).map(|arg| arg.0).collect();
-        require(args.iter().all(|(name, _)| names.insert(self.ctx.ident(name))), EditError::RepeatedKeyword)?;
-        args.iter().for_each(|&(name, ty)| _ = self.push_keyword_arg(block, self.ctx.ident(name), ty, loc));
-        Ok(())
+        match self.keyword_arg(block, name) {
+            Ok(_) => Err(EditError::RepeatedKeyword),
+            Err(EditError::UnknownKeyword) => Ok(self.push_keyword_arg(block, self.ctx.ident(name), ty, loc)),
+            Err(other) => Err(other),
+        }
     }
 
     /// Erases an unused keyword argument.
@@ -162,18 +139,7 @@ impl Body {
         Ok(())
     }
 
-    /// Erases all keyword arguments, which must be unused.
-    pub fn clear_keyword_args(&mut self, block: Block) -> Result<(), EditError> {
-        require(self.has_block(block), EditError::Stale)?;
-        require(self.keyword_args(block).all(|arg| !self.is_used(arg.1)), EditError::ValueInUse)?;
-        for arg in self.keyword_args.remove(&block).unwrap_or_default() {
-            self.free_value(arg.value);
-            self.count_edit();
-        }
-        Ok(())
-    }
-
-    pub(super) fn push_keyword_arg(&mut self, block: Block, name: Ident, ty: Type, loc: Loc) -> Value {
+    pub(crate) fn push_keyword_arg(&mut self, block: Block, name: Ident, ty: Type, loc: Loc) -> Value {
         let value = self.new_value(ty, block.0, MARK | KEYWORD << COUNT_SHIFT, true);
         self.keyword_args.entry(block).or_default().push(KeywordArg { name, value, loc });
         self.count_edit();

@@ -57,11 +57,6 @@ impl Body {
         self.region_op(self.block_region(block)?)
     }
 
-    /// The outermost op around the block in this body: the root, unless something between them is detached.
-    pub fn top_op_of(&self, block: Block) -> Option<Op> {
-        self.ancestors(self.block_op(block)?).last()
-    }
-
     /// The next block of its region.
     #[inline]
     #[track_caller]
@@ -177,14 +172,6 @@ impl Body {
         while let Some(block) = self.entry_block(from) {
             self.relink_block(block, region, before);
         }
-        Ok(())
-    }
-
-    /// Unlinks a block from its region and leaves it alive.
-    pub fn take_block(&mut self, block: Block) -> Result<(), EditError> {
-        require(self.has_block(block), EditError::Stale)?;
-        require(self.block_region(block).is_some(), EditError::Detached)?;
-        self.unlink_block(block);
         Ok(())
     }
 

@@ -1,4 +1,7 @@
 //! Making ops.
+//!
+//! The argument for `unsafe`: each `InfoRef` here comes from the body's own context, and is stored only in that body.
+#![allow(unsafe_code)]
 
 use smallvec::SmallVec;
 
@@ -100,7 +103,8 @@ impl Body {
     /// Makes a detached op from parts that are known to be sound.
     #[inline]
     pub(crate) fn create_unchecked(&mut self, spec: &OpSpec) -> Op {
-        let info = InfoRef::new(&self.ctx, spec.name);
+        // SAFETY: see the top of the file.
+        let info = unsafe { InfoRef::new(&self.ctx, spec.name) };
         let op = self.create_plain(info, spec.loc, spec.operands.iter().copied(), &spec.results, &spec.props);
         if !(spec.attrs.is_empty() && spec.regions.is_empty() && spec.successors.is_empty()) {
             self.fill_extra(op, spec);
@@ -121,7 +125,9 @@ impl Body {
         props: &[Option<Attr>],
     ) -> Op {
         let operands = operands.iter().map(|value| value.expect("every operand was read"));
-        let op = self.create_plain(InfoRef::new(&self.ctx, info.id()), loc, operands, &[ty], props);
+        // SAFETY: see the top of the file.
+        let info = unsafe { InfoRef::new(&self.ctx, info.id()) };
+        let op = self.create_plain(info, loc, operands, &[ty], props);
         self.append_quietly(block, op);
         op
     }
@@ -208,7 +214,8 @@ impl Body {
     /// If a property has no slot, or the op has a nested body and the new kind is not isolated.
     #[track_caller]
     pub fn redefine(&mut self, op: Op, spec: &OpSpec) {
-        let info = InfoRef::new(&self.ctx, spec.name);
+        // SAFETY: see the top of the file.
+        let info = unsafe { InfoRef::new(&self.ctx, spec.name) };
         assert!(spec.props.len() <= info.get().prop_slots(), "the op has no such property");
         if let Some(nested) = self.nested_mut(op) {
             assert!(
@@ -234,7 +241,8 @@ impl Body {
     /// Gives an op that stands for a nested body the name of that body's root.
     pub(super) fn refresh_stub(&mut self, stub: Op) {
         let (nested, root) = self.resolve(stub);
-        self.op_data_mut(stub).info = InfoRef::new(&self.ctx, nested.info(root).id());
+        // SAFETY: see the top of the file.
+        self.op_data_mut(stub).info = unsafe { InfoRef::new(&self.ctx, nested.info(root).id()) };
         self.note_modified(stub);
     }
 

@@ -2,7 +2,7 @@
 
 use super::error::require;
 use super::storage::{MARK, OpData};
-use super::{Block, Body, Edit, EditError, InsertPoint, Op, Region, Value, WalkOrder};
+use super::{Block, Body, Edit, EditError, Op, Region, Value, WalkOrder};
 
 impl Body {
     /// Erases an op, which may be detached. Gives the op that followed it.
@@ -27,32 +27,10 @@ impl Body {
         self.destroy(op);
     }
 
-    /// Erases the op at a position, which must be in `block`. Gives the next position.
-    pub fn erase_in(&mut self, block: Block, position: Op) -> Result<Option<Op>, EditError> {
-        self.require_in(block, position)?;
-        self.erase(position)
-    }
-
-    /// Erases the block's last op.
-    pub fn pop_op(&mut self, block: Block) -> Result<(), EditError> {
-        require(self.has_block(block), EditError::Stale)?;
-        self.erase(self.last_op(block).ok_or(EditError::EmptyBlock)?).map(drop)
-    }
-
     /// Erases all ops of a block.
     pub fn clear_block(&mut self, block: Block) -> Result<(), EditError> {
         require(self.has_block(block), EditError::Stale)?;
         self.erase_together(&self.ops(block).rev().collect::<Vec<_>>(), &[])
-    }
-
-    /// Puts the detached op `new` in the place of `old`, and erases `old`.
-    pub fn assign(&mut self, old: Op, new: Op) -> Result<(), EditError> {
-        require(self.has_op(new), EditError::Stale)?;
-        require(self.block_of(new).is_none(), EditError::AlreadyLinked)?;
-        let (block, next) = self.landing(new, InsertPoint::After(old))?;
-        self.erase(old)?;
-        self.link_and_note(new, block, next);
-        Ok(())
     }
 
     /// Gives the uses of the op's results to `values`, and erases it.

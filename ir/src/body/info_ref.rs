@@ -24,15 +24,16 @@ const _: () = {
 };
 
 impl InfoRef {
-    /// `ctx` is the context of the body that will hold the result.
+    /// # Safety
+    /// The result, and each copy, may be read only while `ctx` lives, as it does for a body of that context.
     #[inline]
-    pub(super) fn new(ctx: &Context, name: OpName) -> Self {
+    pub(super) unsafe fn new(ctx: &Context, name: OpName) -> Self {
         Self(NonNull::from(ctx.op_info(name)))
     }
 
     #[inline(always)]
     pub(super) fn get(&self) -> &OpInfo {
-        // SAFETY: `self` lies in a body, whose context owns the target.
+        // SAFETY: whoever made it promised that the context, which owns the target, still lives.
         unsafe { self.0.as_ref() }
     }
 }

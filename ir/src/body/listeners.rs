@@ -33,7 +33,7 @@ pub trait Listener: Send + Sync {
 
     /// An edit in a nested body during a fan-out, for a listener outside that body. It comes at the join, on
     /// the joining thread, in IR order, and in place of the call above. The op may be gone by then.
-    fn recorded(&self, record: &EventRecord) {}
+    fn recorded(&self, record: &OpEventRecord) {}
 }
 
 /// What a listener watches.
@@ -50,7 +50,7 @@ pub enum Scope {
 #[derive(Clone, PartialEq, Eq, Debug)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the listener's methods describe them")]
-pub enum Event {
+pub enum OpEvent {
     Inserted { from: Option<(BodyId, Block)>, to: Block },
     Removed,
     Destroyed,
@@ -62,9 +62,9 @@ pub enum Event {
 /// An event that is told later.
 #[derive(Clone, PartialEq, Eq, Debug)]
 #[non_exhaustive]
-pub struct EventRecord {
+pub struct OpEventRecord {
     /// What happened.
-    pub event: Event,
+    pub event: OpEvent,
     /// The body in which it happened.
     pub body: BodyId,
     /// The op that it happened to.
@@ -84,7 +84,7 @@ pub(super) struct Watchers {
     attached: HashMap<Op, Vec<(Scope, Shared)>>,
     /// The subtree listeners of enclosing bodies, and whether each gets records in place of calls.
     outer: Vec<(Shared, bool)>,
-    records: Vec<(Shared, EventRecord)>,
+    records: Vec<(Shared, OpEventRecord)>,
     /// The blocks that detached ops left in other bodies.
     origins: HashMap<Op, (BodyId, Block)>,
 }
@@ -130,7 +130,7 @@ impl Body {
     }
 
     /// Takes the records of all nested bodies, in IR order, and makes those bodies forget outer listeners.
-    fn collect_records(&mut self, into: &mut Vec<(Shared, EventRecord)>) {
+    fn collect_records(&mut self, into: &mut Vec<(Shared, OpEventRecord)>) {
         for op in self.nested_ops(self.root()) {
             let Some(body) = self.nested_unwatched(op) else { continue };
             let Some(watchers) = &mut body.watchers else { continue };
@@ -183,7 +183,7 @@ impl Body {
             && let Some(to) = self.block_of(op)
         {
             let origin = self.watchers.as_mut().and_then(|watchers| watchers.origins.remove(&op));
-            self.notify(op, &Event::Inserted { from: origin.or(from.map(|block| (self.id, block))), to });
+            self.notify(op, &OpEvent::Inserted { from: origin.or(from.map(|block| (self.id, block))), to });
         }
     }
 
@@ -191,7 +191,7 @@ impl Body {
     pub(super) fn note_removed(&mut self, op: Op) {
         self.count_edit();
         if self.is_watched(op) {
-            self.notify(op, &Event::Removed);
+            self.notify(op, &OpEvent::Removed);
         }
     }
 
@@ -200,7 +200,7 @@ impl Body {
         self.count_edit();
         self.record(Edit::Modified(op));
         if self.watchers.is_some() {
-            self.notify(op, &Event::Modified);
+            self.notify(op, &OpEvent::Modified);
         }
     }
 
@@ -210,7 +210,7 @@ impl Body {
     #[doc(hidden)]
     pub fn note_replaced(&mut self, op: Op, values: &[Value]) {
         if self.is_watched(op) {
-            self.notify(op, &Event::Replaced(values.to_vec()));
+            self.notify(op, &OpEvent::Replaced(values.to_vec()));
         }
     }
 
@@ -230,7 +230,7 @@ impl Body {
             crate::limits::with_stack(|| body.note_contents_destroyed());
         }
         if self.is_watched(op) {
-            self.notify(op, &Event::Destroyed);
+            self.notify(op, &OpEvent::Destroyed);
             let (body, op) = self.resolve_mut(op);
             if let Some(watchers) = &mut body.watchers {
                 watchers.attached.remove(&op);
@@ -275,7 +275,7 @@ impl Body {
             {
                 self.watchers.get_or_insert_default().attached.insert(new, attached);
             }
-            self.notify(new, &Event::Relocated { old: (source.id, old) });
+            self.notify(new, &OpEvent::Relocated { old: (source.id, old) });
         }
     }
 
@@ -302,24 +302,24 @@ impl Body {
     }
 
     #[cold]
-    fn notify(&mut self, op: Op, event: &Event) {
+    fn notify(&mut self, op: Op, event: &OpEvent) {
         let (home, there) = self.resolve(op);
         let own = home.attached_to(there, Scope::Op).map(|listener| (listener, false));
         let mut waiting = SmallVec::<[Shared; 2]>::new();
         for (listener, deferred) in own.chain(self.listeners_around(op)) {
             match event {
                 _ if deferred => waiting.push(listener.clone()),
-                Event::Inserted { from, to } => listener.inserted(self, op, *from, *to),
-                Event::Removed => listener.removed(self, op),
-                Event::Destroyed => listener.destroyed(self, op),
-                Event::Modified => listener.modified(self, op),
-                Event::Replaced(values) => listener.replaced(self, op, values),
-                Event::Relocated { old } => listener.relocated(self, op, *old),
+                OpEvent::Inserted { from, to } => listener.inserted(self, op, *from, *to),
+                OpEvent::Removed => listener.removed(self, op),
+                OpEvent::Destroyed => listener.destroyed(self, op),
+                OpEvent::Modified => listener.modified(self, op),
+                OpEvent::Replaced(values) => listener.replaced(self, op, values),
+                OpEvent::Relocated { old } => listener.relocated(self, op, *old),
             }
         }
         for listener in waiting {
             let (name, symbol, loc) = (self.info(op).id(), self.nearest_symbol(op), self.loc(op));
-            let record = EventRecord { event: event.clone(), body: self.id, op, name, symbol, loc };
+            let record = OpEventRecord { event: event.clone(), body: self.id, op, name, symbol, loc };
             self.watchers.get_or_insert_default().records.push((listener, record));
         }
     }

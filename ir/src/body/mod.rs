@@ -34,7 +34,7 @@ pub use create::OpSpec;
 pub use error::EditError;
 pub use handles::{Block, BodyId, InsertPoint, Op, Region, Use, Value, ValueDef};
 pub use journal::Edit;
-pub use listeners::{Event, EventRecord, Listener, Scope};
+pub use listeners::{Listener, OpEvent, OpEventRecord, Scope};
 pub use lists::{Blocks, Operands, Ops, Results, Successors};
 pub use mixed::{Mixed, MixedList};
 pub use nested::Snapshot;

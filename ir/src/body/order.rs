@@ -47,13 +47,6 @@ impl Body {
         Ok(())
     }
 
-    /// Puts a detached op before `position`, which must be in `block`, or last if there is no position.
-    /// Gives the new position, which is the op.
-    pub fn insert_in(&mut self, block: Block, position: Option<Op>, op: Op) -> Result<Op, EditError> {
-        position.map_or(Ok(()), |position| self.require_in(block, position))?;
-        self.insert(op, position.map_or(InsertPoint::End(block), InsertPoint::Before)).map(|()| op)
-    }
-
     /// Unlinks an op from its block and leaves it alive.
     pub fn take(&mut self, op: Op) -> Result<(), EditError> {
         require(self.has_op(op), EditError::Stale)?;

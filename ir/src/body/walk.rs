@@ -96,18 +96,6 @@ impl Body {
         })
     }
 
-    /// The number of ops in the block and under them, through nested bodies too.
-    pub fn count_ops_in(&self, block: Block) -> usize {
-        let mut count = 0;
-        for op in self.ops(block) {
-            _ = self.walk_deep::<()>(op, WalkOrder::Pre, &mut |_, _| {
-                count += 1;
-                ControlFlow::Continue(())
-            });
-        }
-        count
-    }
-
     /// The first op in the op's regions.
     #[inline(always)]
     #[doc(hidden)]

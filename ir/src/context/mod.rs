@@ -14,6 +14,7 @@ use std::sync::{Arc, OnceLock};
 use foldhash::fast::RandomState;
 
 use crate::builtin::{Attr, AttrKind, Type, TypeKind};
+use crate::limits::Thresholds;
 pub(crate) use handle::{Handle, Marks};
 pub(crate) use interner::Interner;
 pub use once_table::OnceTable;
@@ -28,6 +29,7 @@ pub struct Context(Arc<Shared>);
 #[repr(align(128))]
 struct Shared {
     hasher: RandomState,
+    thresholds: Thresholds,
     idents: Interner<Name>,
     /// Each with the attribute that holds it.
     types: Interner<Entry<TypeKind, OnceLock<Attr>>>,
@@ -69,8 +71,14 @@ impl Ident {
 impl Context {
     /// A context that knows the builtin dialect.
     pub fn new() -> Self {
+        Self::with_thresholds(Thresholds::default())
+    }
+
+    /// Like [`Self::new`], with other thresholds.
+    pub fn with_thresholds(thresholds: Thresholds) -> Self {
         let ctx = Self(Arc::new(Shared {
             hasher: RandomState::default(),
+            thresholds,
             idents: Interner::new(),
             types: Interner::new(),
             attrs: Interner::new(),
@@ -80,6 +88,12 @@ impl Context {
         }));
         crate::builtin::install(&ctx);
         ctx
+    }
+
+    /// Where quicker ways take over.
+    #[inline]
+    pub fn thresholds(&self) -> &Thresholds {
+        &self.0.thresholds
     }
 
     /// Interns a string.

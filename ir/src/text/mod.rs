@@ -1,6 +1,7 @@
 //! MLIR's textual form. `parse` and `print` know tokens, types and attributes; `read` and `write` know ops.
 
 mod functions;
+mod keyword_arguments;
 pub(crate) mod mixed;
 mod parse;
 mod print;

@@ -25,44 +25,37 @@ const BRANCHES: &str = r#"
 "#;
 
 #[test]
-fn a_block_knows_its_owners_until_it_is_detached() {
+fn a_block_knows_its_owners_once_it_is_placed() {
     let mut body = parse(CHAIN);
-    let (c, block) = (find(&body, "c"), inner_block(&body, find(&body, "c")));
+    let (c, block) = (find(&body, "c"), body.new_block());
+    assert_eq!((body.block_op(block), body.block_region(block)), (None, None));
+    body.move_block(block, body.region(c, 0), None).unwrap();
     assert_eq!((body.block_op(block), body.block_region(block)), (Some(c), Some(body.region(c, 0))));
-    assert_eq!(body.top_op_of(block), Some(body.root()));
-    assert_eq!(body.block_to_string(block, &PrintOptions::default()).lines().count(), 3);
-    body.take_block(block).unwrap();
-    assert_eq!((body.block_op(block), body.block_region(block), body.top_op_of(block)), (None, None, None));
 }
 
 #[test]
 fn edits_keep_the_list_in_both_directions() {
     let mut body = parse(CHAIN);
-    let (block, [x, y, z]) = (top_block(&body), ["x", "y", "z"].map(|name| make(&mut body, name, &[])));
+    let (block, [x, y]) = (top_block(&body), ["x", "y"].map(|name| make(&mut body, name, &[])));
     body.insert(x, InsertPoint::Start(block)).unwrap();
-    assert_eq!(body.insert_in(block, Some(find(&body, "c")), y), Ok(y));
-    assert_eq!(body.erase_in(block, y), Ok(Some(find(&body, "c"))));
-    body.assign(x, z).unwrap();
-    body.pop_op(block).unwrap();
-    assert_eq!(names(&body, body.ops(block)), "z a b c");
-    assert_eq!(names(&body, body.ops(block).rev()), "c b a z");
-    assert!(!body.has_op(x) && !body.has_op(y));
+    body.insert(y, InsertPoint::Before(find(&body, "c"))).unwrap();
+    assert_eq!(body.erase(y), Ok(Some(find(&body, "c"))));
+    assert_eq!(body.erase(find(&body, "f")), Ok(None));
+    assert_eq!(names(&body, body.ops(block)), "x a b c");
+    assert_eq!(names(&body, body.ops(block).rev()), "c b a x");
+    assert!(!body.has_op(y));
     body.clear_block(block).unwrap();
     assert_eq!((body.block_len(block), body.first_op(block), body.op_count()), (0, None, 0));
-    assert_eq!(body.pop_op(block), Err(EditError::EmptyBlock));
 }
 
 #[test]
 fn a_refused_edit_changes_nothing() {
     let mut body = parse(CHAIN);
     let ([a, b, c, d], block) = (["a", "b", "c", "d"].map(|name| find(&body, name)), top_block(&body));
-    let (fresh, before) = (make(&mut body, "x", &[]), text_of(&body));
+    let before = text_of(&body);
     assert_eq!(body.insert(a, InsertPoint::End(block)), Err(EditError::AlreadyLinked));
     assert_eq!(body.move_op(c, InsertPoint::Before(d)), Err(EditError::InsideItself));
-    assert_eq!(body.insert_in(block, Some(d), fresh), Err(EditError::WrongBlock));
-    assert_eq!(body.erase_in(block, d), Err(EditError::WrongBlock));
     assert_eq!(body.erase(b), Err(EditError::ValueInUse));
-    assert_eq!(body.assign(a, fresh), Err(EditError::ValueInUse));
     assert_eq!(body.erase(body.root()), Err(EditError::Root));
     assert_eq!(text_of(&body), before);
 }
@@ -104,33 +97,36 @@ fn erasing_a_positional_argument_renumbers_the_later_ones() {
     let block = inner_block(&body, find(&body, "c"));
     let args = body.add_args(block, &[Type::I1, Type::I8, Type::F32], Loc::UNKNOWN).to_vec();
     body.set_operand(find(&body, "d"), 0, args[2]);
-    assert_eq!(body.erase_arg(block, 3), Err(EditError::OutOfRange));
-    assert_eq!(body.erase_arg(block, 2), Err(EditError::ValueInUse));
-    assert_eq!(body.clear_args(block), Err(EditError::ValueInUse));
-    body.erase_arg(block, 0).unwrap();
+    assert_eq!(body.arg(block, 3), Err(EditError::OutOfRange));
+    assert_eq!(body.erase_args(block, |number| number == 2), Err(EditError::ValueInUse));
+    body.erase_args(block, |number| number == 0).unwrap();
     assert_eq!(body.arg_types(block).collect::<Vec<_>>(), [Type::I8, Type::F32]);
     assert_eq!(body.value_def(args[2]), isopass_ir::ValueDef::Argument(block, 1));
 }
 
 #[test]
-fn keyword_arguments_print_by_name_behind_the_positional_ones() {
+fn keyword_arguments_survive_printing_and_reading() {
     let mut body = parse(CHAIN);
     let block = inner_block(&body, find(&body, "c"));
-    body.add_keyword_args(block, &[("width", Type::I32), ("unused", Type::I1)], Loc::UNKNOWN).unwrap();
+    for (name, ty) in [("width", Type::I32), ("unused", Type::I1), ("größe 2", Type::F32)] {
+        body.add_keyword_arg(block, name, ty, Loc::UNKNOWN).unwrap();
+    }
     body.add_arg(block, Type::I8, Loc::UNKNOWN);
-    let repeated = body.add_keyword_args(block, &[("new", Type::I1), ("width", Type::I1)], Loc::UNKNOWN);
-    assert_eq!((repeated, body.has_keyword_arg(block, "new")), (Err(EditError::RepeatedKeyword), false));
+    assert_eq!(body.add_keyword_arg(block, "width", Type::I1, Loc::UNKNOWN), Err(EditError::RepeatedKeyword));
     body.set_operand(find(&body, "d"), 0, body.keyword_arg(block, "width").unwrap());
     assert_eq!(body.erase_keyword_arg(block, "width"), Err(EditError::ValueInUse));
     assert_eq!(body.erase_keyword_arg(block, "height"), Err(EditError::UnknownKeyword));
-    assert_eq!(body.clear_keyword_args(block), Err(EditError::ValueInUse));
     body.erase_keyword_arg(block, "unused").unwrap();
-    assert!(
-        text_of(&body).contains("^bb0(%arg0: i8, %width: i32):\n    \"t.d\"(%width)"),
-        "{}",
-        text_of(&body)
-    );
     assert_eq!(body.verify(body.root()), Ok(()));
+
+    let read = parse(&text_of(&body));
+    let block = inner_block(&read, find(&read, "c"));
+    let keywords: Vec<_> =
+        read.keyword_args(block).map(|(name, value)| (read.ctx().text(name), read.ty(value))).collect();
+    assert_eq!(keywords, [("width".into(), Type::I32), ("größe 2".into(), Type::F32)]);
+    assert_eq!((read.args(block).len(), names(&read, read.ops(block))), (1, "d e".into()));
+    assert_eq!(read.keyword_arg(block, "width"), Ok(read.operand(find(&read, "d"), 0)));
+    assert_eq!(text_of(&read), text_of(&body));
 }
 
 #[test]
@@ -144,5 +140,4 @@ fn walks_cover_a_block_or_a_half_open_range() {
     assert_eq!(range(Some(b), Some(b), WalkOrder::Pre).unwrap(), "");
     assert_eq!(range(Some(f), Some(b), WalkOrder::Pre), Err(EditError::OutOfRange));
     assert_eq!(range(Some(d), None, WalkOrder::Pre), Err(EditError::WrongBlock));
-    assert_eq!(body.count_ops_in(block), 6);
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use isopass_ir::{BodyId, EventRecord, InsertPoint, Listener, Mapping, Scope};
+use isopass_ir::{BodyId, InsertPoint, Listener, Mapping, OpEventRecord, Scope};
 
 use super::*;
 
@@ -53,7 +53,7 @@ impl Listener for Log {
         self.note("replaced", body, op);
     }
 
-    fn recorded(&self, record: &EventRecord) {
+    fn recorded(&self, record: &OpEventRecord) {
         self.0.lock().unwrap().push(format!(
             "{:?}{}",
             record.event,

@@ -2,8 +2,6 @@
 
 use isopass_ir::{Block, Body, Edit, Op, Value};
 
-/// Up to this many ops, they are visited in MLIR's order, which gives its very bytes where patterns do not commute.
-const MOST_OPS_IN_MLIR_ORDER: usize = 128;
 /// An op is fetched into cache this many turns before its own.
 const LOOKAHEAD: usize = 8;
 
@@ -23,6 +21,7 @@ pub(super) struct Worklist {
     /// Whether the body has ops that are not under the root.
     bounded: bool,
     in_mlir_order: bool,
+    most_ops_in_mlir_order: usize,
 }
 
 impl Worklist {
@@ -39,12 +38,13 @@ impl Worklist {
             enclosed: None,
             bounded,
             in_mlir_order: true,
+            most_ops_in_mlir_order: body.ctx().thresholds().most_ops_in_mlir_order,
         }
     }
 
     /// Starts a sweep over this many ops.
     pub(super) fn restart(&mut self, ops: usize) {
-        self.in_mlir_order = ops <= MOST_OPS_IN_MLIR_ORDER;
+        self.in_mlir_order = ops <= self.most_ops_in_mlir_order;
         self.stack
             .drain(..)
             .chain(self.enclosing.drain(..))

@@ -26,7 +26,7 @@ pub(super) enum Limit {
 
 /// A change to what refers to what, or the lack of one.
 #[derive(Clone)]
-pub(super) enum Event {
+pub(super) enum CallChange {
     /// A function was simplified, and now has these references.
     Simplified(Node, Nodes),
     Inlined {
@@ -37,7 +37,7 @@ pub(super) enum Event {
     Stopped(Loc, Limit),
 }
 
-impl Event {
+impl CallChange {
     pub(super) fn warning(&self) -> Option<Diagnostic> {
         let &Self::Stopped(call, limit) = self else { return None };
         let reason = match limit {
@@ -76,7 +76,7 @@ pub(super) struct Component<'a> {
     first_finished: Option<&'a Body>,
 }
 
-type Outcome<'a> = (SmallVec<[(Node, Finished<'a>); 1]>, Vec<Event>);
+type Outcome<'a> = (SmallVec<[(Node, Finished<'a>); 1]>, Vec<CallChange>);
 
 impl<'a> Component<'a> {
     pub(super) fn new(functions: impl Iterator<Item = Function<'a>>) -> Self {
@@ -150,7 +150,7 @@ impl<'a> Component<'a> {
         let mut all = Vec::new();
         for (caller, (references, calls)) in scans.into_iter().enumerate() {
             let node = self.functions[caller].node;
-            inliner.events.push(Event::Simplified(node, references));
+            inliner.events.push(CallChange::Simplified(node, references));
             if !graph.nodes[node].is_dead_at_first() {
                 all.extend(calls.into_iter().map(|(op, callee)| Call { caller, op, callee, origin: None }));
             }
@@ -179,13 +179,13 @@ struct Inliner<'a> {
     around: Surroundings<'a>,
     /// The component's nodes, sorted, each with its place.
     places: SmallVec<[(Node, usize); 1]>,
-    events: Vec<Event>,
+    events: Vec<CallChange>,
     /// Each recursive function that was inlined, with the origin of that call.
     history: Vec<(Node, Option<usize>)>,
     unrolled: usize,
     /// For each function, what inlining has added to its frame.
     added_stack: SmallVec<[StackBytes; 1]>,
-    stopped: Option<Event>,
+    stopped: Option<CallChange>,
     splicer: Splicer,
 }
 
@@ -254,7 +254,7 @@ impl Inliner<'_> {
             }
             if has_unrolled_enough || size + shape.ops > MAX_CALLER_OPS {
                 let limit = if has_unrolled_enough { Limit::UnrolledOps } else { Limit::CallerOps };
-                self.stopped.get_or_insert(Event::Stopped(caller.body.loc(call.op), limit));
+                self.stopped.get_or_insert(CallChange::Stopped(caller.body.loc(call.op), limit));
                 return None;
             }
             if !stack.admit(call.op, shape.stack) {
@@ -290,7 +290,7 @@ impl Inliner<'_> {
         };
         let change = |body: &mut Body| call::inline(&mut self.splicer, body, call.op, callee, shape);
         let Some(calls) = task.rewrite(&INLINE, caller.body, call.op, change).flatten() else { return };
-        self.events.push(Event::Inlined { caller: caller.node, callee: call.callee });
+        self.events.push(CallChange::Inlined { caller: caller.node, callee: call.callee });
         let mut origin = call.origin;
         if graph.nodes[call.callee].is_recursive {
             self.history.push((call.callee, origin.replace(self.history.len())));

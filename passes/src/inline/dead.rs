@@ -7,7 +7,7 @@
 use isopass_ir::Body;
 use isopass_runtime::{Rewrite, Task};
 
-use super::component::Event;
+use super::component::CallChange;
 use super::graph::{CallGraph, Node, Nodes};
 use crate::tags;
 
@@ -17,7 +17,7 @@ pub(super) fn erase_functions(
     task: &mut Task<'_>,
     body: &mut Body,
     graph: &CallGraph,
-    events: Vec<Vec<Event>>,
+    events: Vec<Vec<CallChange>>,
 ) {
     let mut ledger = Ledger::new(graph);
     events.into_iter().flatten().for_each(|event| ledger.replay(event));
@@ -79,9 +79,9 @@ impl<'a> Ledger<'a> {
         ledger
     }
 
-    fn replay(&mut self, event: Event) {
+    fn replay(&mut self, event: CallChange) {
         match event {
-            Event::Simplified(node, references) => {
+            CallChange::Simplified(node, references) => {
                 self.post(node, -1);
                 let before = std::mem::replace(&mut self.accounts[node].gained, references);
                 self.accounts[node].lost.clear();
@@ -93,8 +93,8 @@ impl<'a> Ledger<'a> {
                     }
                 }
             }
-            Event::Stopped(..) => {}
-            Event::Inlined { caller, callee } => {
+            CallChange::Stopped(..) => {}
+            CallChange::Inlined { caller, callee } => {
                 self.accounts[callee].settle();
                 let copy = Account {
                     gained: self.accounts[callee].gained.clone(),

@@ -20,7 +20,7 @@ use isopass_runtime::{
 };
 
 use crate::calls::hides_its_symbols;
-use component::{Component, Event, Finished, Function, Surroundings};
+use component::{CallChange, Component, Finished, Function, Surroundings};
 use graph::CallGraph;
 
 use crate::tags;
@@ -146,7 +146,7 @@ impl Scope<'_> {
             self.run_levels(&mut task.lend(symbols.as_ref()), &graph, body.nested_many_mut(&graph.functions));
         body.join_nested();
         let events = events?;
-        *warning = events.iter().flatten().find_map(Event::warning);
+        *warning = events.iter().flatten().find_map(CallChange::warning);
         dead::erase_functions(task, body, &graph, events);
         Ok(graph.inner_names)
     }
@@ -157,7 +157,7 @@ impl Scope<'_> {
         task: &mut Task<'_>,
         graph: &CallGraph,
         bodies: Vec<&mut Body>,
-    ) -> Result<Vec<Vec<Event>>, Failure> {
+    ) -> Result<Vec<Vec<CallChange>>, Failure> {
         let mut waiting: Vec<Option<&mut Body>> = bodies.into_iter().map(Some).collect();
         let mut finished: Vec<Option<Finished<'_>>> = vec![None; waiting.len()];
         let mut events = vec![Vec::new(); graph.components.len()];

@@ -76,7 +76,11 @@ impl Block {
     }
 
     fn erase_argument(&self, py: Python<'_>, index: usize) -> PyResult<()> {
-        self.handle()?.edit(py, |body, block| body.erase_arg(block, index).map_err(refused))
+        self.handle()?.edit(py, |body, block| {
+            body.arg(block, index)
+                .and_then(|_| body.erase_args(block, |other| other == index))
+                .map_err(refused)
+        })
     }
 
     fn _keyword_arguments<'py>(&self, py: Python<'py>) -> PyResult<Vec<(String, Bound<'py, PyAny>)>> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use isopass::ir::{self, Body, BodyId, Event, EventRecord, Listener, Scope};
+use isopass::ir::{self, Body, BodyId, Listener, OpEvent, OpEventRecord, Scope};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
@@ -120,13 +120,13 @@ impl Listener for Relay {
         });
     }
 
-    fn recorded(&self, record: &EventRecord) {
+    fn recorded(&self, record: &OpEventRecord) {
         let event = match record.event {
-            Event::Inserted { .. } => "inserted",
-            Event::Removed => "removed",
-            Event::Destroyed => "destroyed",
-            Event::Modified => "modified",
-            Event::Replaced(_) => "replaced",
+            OpEvent::Inserted { .. } => "inserted",
+            OpEvent::Removed => "removed",
+            OpEvent::Destroyed => "destroyed",
+            OpEvent::Modified => "modified",
+            OpEvent::Replaced(_) => "replaced",
             _ => return,
         };
         self.call("recorded", |context| {

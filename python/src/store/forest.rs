@@ -122,7 +122,9 @@ impl Forest {
     pub(crate) fn outermost(&self) -> PyResult<&Body> {
         match &self.ground {
             Ground::Owned(body) | Ground::Lent(body) => Ok(body),
-            Ground::Shown(shown) => Ok(shown.body()),
+            // SAFETY: a forest is reached only through its lock, and only `Forest::end` takes a shown body out.
+            #[allow(unsafe_code)]
+            Ground::Shown(shown) => Ok(unsafe { shown.body() }),
             Ground::Gone => Err(expired()),
         }
     }

@@ -47,8 +47,10 @@ unsafe impl Send for Shown {}
 unsafe impl Sync for Shown {}
 
 impl Shown {
-    pub(super) fn body(&self) -> &Body {
-        // SAFETY: see the top of the file.
+    /// # Safety
+    /// It must still lie in the store that [`show`] put it in, and the caller must hold that store's lock.
+    pub(super) unsafe fn body(&self) -> &Body {
+        // SAFETY: it leaves that store, under the write lock, before the borrow ends.
         unsafe { self.0.as_ref() }
     }
 }

@@ -29,7 +29,11 @@ struct Plan {
 
 /// On failure the loop is as it was, and the reason completes "because ...".
 pub(crate) fn unroll(body: &mut Body, main: ForOp, factor: i64) -> Result<(), &'static str> {
-    let size = body.count_ops_in(main.block(body)) - 1;
+    let size = body
+        .walk_block(main.block(body), isopass_ir::WalkOrder::Pre)
+        .map(|op| 1 + body.nested(op).map_or(0, isopass_ir::Body::op_count))
+        .sum::<usize>()
+        - 1;
     if size == 0 {
         return Ok(());
     }

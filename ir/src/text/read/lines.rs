@@ -21,8 +21,6 @@ use crate::{Attr, Block, Loc, Op, Type, Value};
 const HEAD: usize = 3;
 const TAIL: usize = 2;
 const SLOT_BITS: u32 = 10;
-/// In a text with fewer flat ops, the table would cost more than it saves.
-const LINES_BEFORE_TABLE: usize = 256;
 
 /// The head and the tail, each filled up with zeros.
 type Shape = [u8x16; HEAD + TAIL];
@@ -152,7 +150,7 @@ impl<'s> OpParser<'s> {
     pub(super) fn learn_line(&mut self, line: Option<&Line>, info: &'s OpInfo, op: Op, loc: Loc) {
         let (lines, body) = (&mut self.recent.lines, &*self.body);
         lines.lines += 1;
-        if lines.lines == LINES_BEFORE_TABLE {
+        if lines.lines == body.ctx().thresholds().lines_before_memory {
             lines.slots = vec![None; 1 << SLOT_BITS];
         }
         let is_whole = |line: &&Line| line.end == self.parser.cursor.previous_end && body.loc(op) == loc;

@@ -106,7 +106,9 @@ impl<'s> OpParser<'s> {
                     return self.define(name, result, 1);
                 }
                 let info = self.bare_name()?;
-                if let Some(op) = self.flat_op(info, loc, block) {
+                if self.ctx.thresholds().reads_by_table
+                    && let Some(op) = self.flat_op(info, loc, block)
+                {
                     self.learn_line(line.as_ref(), info, op, loc);
                     return self.define(name, self.body.result(op, 0), 1);
                 }
@@ -145,6 +147,11 @@ impl<'s> OpParser<'s> {
             spec.loc = self.trailing_loc()?.unwrap_or(loc);
         }
         self.check_room(spec.results.len())?;
+        if let (false, Some((name, 1)), []) = (spec.attrs.is_empty(), first, &more[..])
+            && let Some(argument) = crate::text::keyword_arguments::read_back(&mut self.body, block, &spec)
+        {
+            return self.define(name, argument, 1);
+        }
         let op = if skipped { self.create_waiting(&mut spec)? } else { self.create(&spec, start)? };
         self.body.append_quietly(block, op);
         match first {

@@ -63,11 +63,6 @@ impl Body {
         body.part_to_string(op, options, &|p| p.op(op))
     }
 
-    /// A block as text, with its label.
-    pub fn block_to_string(&self, block: Block, options: &PrintOptions) -> String {
-        self.part_to_string(self.block_op(block).unwrap_or(self.root()), options, &|p| p.lone_block(block))
-    }
-
     /// A value's name, such as `%0`.
     pub fn value_to_string(&self, value: Value, options: &PrintOptions) -> String {
         let owner = self.defining_op(value).or_else(|| self.block_op(self.value_block(value)?));

@@ -179,11 +179,6 @@ impl OpPrinter<'_> {
         else {
             return false;
         };
-        // Custom syntax may declare the arguments of an entry block, and knows only the positional ones.
-        let entries = body.regions(op).iter().filter_map(|&region| body.entry_block(region));
-        if entries.into_iter().any(|block| body.keyword_args(block).len() > 0) {
-            return false;
-        }
         // Custom syntax would spell one type for all the operands.
         if body.has_mixed_operands(op) {
             return false;

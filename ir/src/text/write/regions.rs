@@ -34,7 +34,7 @@ impl OpPrinter<'_> {
         for block in body.blocks(region) {
             let is_entry = body.prev_block(block).is_none();
             let labelled = !is_entry
-                || (style.contains(RegionStyle::ENTRY_ARGUMENTS) && body.all_args(block).next().is_some())
+                || (style.contains(RegionStyle::ENTRY_ARGUMENTS) && !body.args(block).is_empty())
                 || (style.contains(RegionStyle::EMPTY_ENTRY) && body.block_len(block) == 0);
             if labelled {
                 self.newline();
@@ -91,9 +91,9 @@ impl OpPrinter<'_> {
     fn label(&mut self, block: Block) {
         let body = self.body;
         self.successor(block);
-        if body.all_args(block).next().is_some() {
+        if !body.args(block).is_empty() {
             self.text("(");
-            self.separated(body.all_args(block), Self::argument);
+            self.separated(body.args(block).iter().copied(), Self::argument);
             self.text(")");
         }
         self.text(":");
@@ -120,6 +120,10 @@ impl OpPrinter<'_> {
         self.indent += 2;
         if self.options.value_users {
             body.args(block).iter().for_each(|&value| self.argument_users_comment(value));
+        }
+        for (name, value) in body.keyword_args(block) {
+            self.newline();
+            self.keyword_argument(body, name, value);
         }
         for op in body.ops(block).filter(|&op| Some(op) != hidden) {
             if self.names.is_some() {
