@@ -10,6 +10,7 @@ pub struct Error {
     path: Option<PathBuf>,
     message: String,
     io: Option<io::ErrorKind>,
+    is_not_a_trace: bool,
 }
 
 impl Error {
@@ -18,8 +19,17 @@ impl Error {
         self.io
     }
 
+    /// Whether the input is neither a trace nor a timing report, as opposed to a damaged one.
+    pub fn is_not_a_trace(&self) -> bool {
+        self.is_not_a_trace
+    }
+
+    pub(crate) fn for_no_trace(self) -> Self {
+        Error { is_not_a_trace: true, ..self }
+    }
+
     pub(crate) fn new(message: impl Into<String>) -> Self {
-        Error { path: None, message: message.into(), io: None }
+        Error { path: None, message: message.into(), io: None, is_not_a_trace: false }
     }
 
     pub(crate) fn in_file(mut self, path: &Path) -> Self {
@@ -30,7 +40,7 @@ impl Error {
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
-        Error { path: None, message: error.to_string(), io: Some(error.kind()) }
+        Error { path: None, message: error.to_string(), io: Some(error.kind()), is_not_a_trace: false }
     }
 }
 

@@ -2,7 +2,7 @@
 //! and what got slower.
 //!
 //! It reads the traces of isopass, of `mlir-opt --profile-actions-to` and of `clang -ftime-trace`,
-//! plain or gzipped, and whole or cut short.
+//! plain or gzipped, and whole or cut short. It reads the reports of `--mlir-timing` too.
 //!
 //! ```
 //! use isopass_profile::{Profile, Value};
@@ -21,17 +21,20 @@ mod analysis;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod convert;
 mod diff;
 mod error;
 mod merge;
 mod page;
 mod report;
+mod timing;
 mod trace;
 
 pub use analysis::stacks::Stacks;
 pub use analysis::{Profile, ProfileWriter};
-pub use diff::Diff;
+pub use convert::{Origin, convert};
+pub use diff::{Diff, Metric};
 pub use error::Error;
 pub use merge::merge;
 pub use page::Page;
-pub use report::{Column, Finding, Format, Report, Table, Unit, Value};
+pub use report::{Column, Finding, Format, Report, Subject, Table, Unit, Value};

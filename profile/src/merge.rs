@@ -7,23 +7,22 @@ use hashbrown::HashMap;
 
 use crate::Error;
 use crate::trace::decoder::EventSink;
-use crate::trace::event::Event;
+use crate::trace::event::RawEvent;
 use crate::trace::json::{self, Cursor};
 use crate::trace::{files, reader};
 
 /// Writes the traces that `paths` name as one JSON array, and returns the warnings.
 ///
-/// Every process gets a new `pid` and its file's name. Traces are placed by the wall clock that they
+/// Every process gets a new `pid` and its file's name, and every thread a `tid` that no other has. Traces are placed by the wall clock that they
 /// state; one that states none starts at time 0. `out` should be buffered.
 pub fn merge(paths: &[impl AsRef<Path>], mut out: impl Write) -> Result<Vec<String>, Error> {
     // clang states its clock after its events, so finding the clocks takes a pass of its own.
-    let sources = files::read_each(paths, |path, file| {
+    let files::Results { each: sources, skipped: mut warnings } = files::read_each(paths, |path, file| {
         let mut clock = Clock(None);
         let ending = files::decode(file, &mut clock)?;
         Ok((path.to_owned(), clock.0.or(ending.start_unix_us), ending.warning))
     })?;
     let origin = sources.iter().filter_map(|source| source.1).min();
-    let mut warnings = Vec::new();
     let mut copy = Copier {
         out: &mut out,
         events: 0,
@@ -32,6 +31,7 @@ pub fn merge(paths: &[impl AsRef<Path>], mut out: impl Write) -> Result<Vec<Stri
         file: String::new(),
         shift: 0,
         pids: HashMap::new(),
+        threads: HashMap::new(),
     };
     copy.out.write_all(b"[")?;
     for (path, clock, warning) in &sources {
@@ -53,9 +53,9 @@ pub fn merge(paths: &[impl AsRef<Path>], mut out: impl Write) -> Result<Vec<Stri
 struct Clock(Option<u64>);
 
 impl EventSink for Clock {
-    fn event(&mut self, event: &Event<'_>) -> Result<(), Error> {
-        if is_metadata(event, b"isopass") {
-            self.0 = self.0.or(event.args.all()["start_unix_us"].as_u64());
+    fn event(&mut self, event: &RawEvent<'_>) -> Result<(), Error> {
+        if event.is_metadata(b"isopass") {
+            self.0 = self.0.or(json::whole_number(&event.args.all()["start_unix_us"]));
         }
         Ok(())
     }
@@ -71,22 +71,31 @@ struct Copier<'a> {
     file: String,
     shift: i128,
     pids: HashMap<Vec<u8>, u64>,
+    /// By new pid and old tid.
+    threads: HashMap<(u64, Vec<u8>), NewThread>,
+}
+
+struct NewThread {
+    tid: usize,
+    is_named: bool,
 }
 
 impl EventSink for Copier<'_> {
-    fn event(&mut self, event: &Event<'_>) -> Result<(), Error> {
+    fn event(&mut self, event: &RawEvent<'_>) -> Result<(), Error> {
         let pid = self.pid(event)?;
+        let tid = self.tid(event, pid)?;
         let mut args = None;
-        if is_metadata(event, b"isopass") {
+        if event.is_metadata(b"isopass") {
             args = event.args.all().as_object().cloned().map(|mut args| {
                 args.insert("start_unix_us".into(), self.origin.into());
                 serde_json::Value::from(args)
             });
-        } else if is_metadata(event, b"process_name") {
+        } else if event.is_metadata(b"process_name") {
             let name = format!("{} ({})", event.args.all()["name"].as_str().unwrap_or_default(), self.file);
             args = Some(serde_json::json!({ "name": name }));
         }
         self.begin_event(pid)?;
+        write!(self.out, r#","tid":{tid}"#)?;
         if !event.ts.is_empty() {
             let time = json::nanoseconds(event.ts).ok_or_else(|| reader::bad_time("ts", event.ts))?;
             let time = i128::from(time) + self.shift;
@@ -95,7 +104,7 @@ impl EventSink for Copier<'_> {
         }
         for (key, value) in members(event) {
             match (key, &args) {
-                (b"pid" | b"ts", _) => {}
+                (b"pid" | b"tid" | b"ts", _) => {}
                 (b"args", Some(args)) => write!(self.out, r#","args":{args}"#)?,
                 _ => [b",\"", key, b"\":", value].iter().try_for_each(|part| self.out.write_all(part))?,
             }
@@ -106,20 +115,37 @@ impl EventSink for Copier<'_> {
 
 impl Copier<'_> {
     /// The event's new pid. A new process is named after its file until it names itself.
-    fn pid(&mut self, event: &Event<'_>) -> io::Result<u64> {
-        if let Some(&pid) = self.pids.get(event.pid) {
+    fn pid(&mut self, event: &RawEvent<'_>) -> io::Result<u64> {
+        let old_pid = json::identifier(event.pid);
+        if let Some(&pid) = self.pids.get(&*old_pid) {
             return Ok(pid);
         }
         let pid = self.next_pid;
         self.next_pid += 1;
-        self.pids.insert(event.pid.to_vec(), pid);
+        self.pids.insert(old_pid.into_owned(), pid);
         // isopass's own first event stays first, and its process always has a name.
-        if !is_metadata(event, b"isopass") {
+        if !event.is_metadata(b"isopass") {
             self.begin_event(pid)?;
             let args = serde_json::json!({ "name": self.file });
             write!(self.out, r#","ph":"M","name":"process_name","args":{args}}}"#)?;
         }
         Ok(pid)
+    }
+
+    /// The event's new tid. A thread that has no name by its first span is named after its old tid.
+    fn tid(&mut self, event: &RawEvent<'_>, pid: u64) -> io::Result<usize> {
+        let old_tid = json::identifier(event.tid);
+        let new = NewThread { tid: self.threads.len() + 1, is_named: false };
+        let thread = self.threads.entry((pid, old_tid.to_vec())).or_insert(new);
+        let needs_name = !thread.is_named && matches!(event.phase, b"X" | b"B" | b"b");
+        thread.is_named |= needs_name || event.is_metadata(b"thread_name");
+        let tid = thread.tid;
+        if needs_name {
+            self.begin_event(pid)?;
+            let args = serde_json::json!({ "name": format!("thread {}", json::unescape(&old_tid)) });
+            write!(self.out, r#","tid":{tid},"ph":"M","name":"thread_name","args":{args}}}"#)?;
+        }
+        Ok(tid)
     }
 
     fn begin_event(&mut self, pid: u64) -> io::Result<()> {
@@ -129,12 +155,8 @@ impl Copier<'_> {
     }
 }
 
-fn is_metadata(event: &Event<'_>, name: &[u8]) -> bool {
-    event.phase == b"M" && event.name == name
-}
-
 /// Each key of the event, with its value as written.
-fn members<'a>(event: &Event<'a>) -> Vec<(&'a [u8], &'a [u8])> {
+fn members<'a>(event: &RawEvent<'a>) -> Vec<(&'a [u8], &'a [u8])> {
     let mut members = Vec::new();
     let read = Cursor::new(event.text).object(|key, cursor| {
         cursor.peek()?;

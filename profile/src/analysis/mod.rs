@@ -1,6 +1,10 @@
 //! Spans to totals: `collector` adds spans up as they stream by, and `task_graph` explains the threads.
 
 pub(crate) mod collector;
+mod elapsed;
+mod inner;
+mod memory;
+mod pipeline;
 mod replay;
 mod rewrites;
 pub(crate) mod stacks;
@@ -12,8 +16,9 @@ use std::path::Path;
 
 use crate::trace::decoder::Decoder;
 use crate::trace::files;
+use crate::trace::input::Input;
 use crate::trace::names::Names;
-use crate::trace::reader::{self, Reader};
+use crate::trace::reader::{self, Order, Reader};
 use crate::{Error, Format, Report, report};
 use collector::Collector;
 use totals::Totals;
@@ -28,7 +33,7 @@ pub struct Profile {
 
 impl Profile {
     /// Reads trace files in parallel and adds them up. A folder stands for the `.json` and `.json.gz`
-    /// files under it.
+    /// files under it; those that are no traces are skipped with a warning.
     pub fn open(paths: &[impl AsRef<Path>]) -> Result<Profile, Error> {
         let sum = Profile::open_each(paths)?.into_iter().reduce(|mut sum, profile| {
             sum.add(profile);
@@ -39,12 +44,23 @@ impl Profile {
 
     /// Like [`Profile::open`], but gives one profile for each file, such as the runs of a [`crate::Diff`].
     pub fn open_each(paths: &[impl AsRef<Path>]) -> Result<Vec<Profile>, Error> {
-        files::read_each(paths, |path, file| Ok(Profile::from_reader(file)?.found_in(path)))
+        let mut read = files::read_each(paths, |path, input| Ok(Profile::read(input)?.found_in(path)))?;
+        if let Some(first) = read.each.first_mut() {
+            first.warnings.append(&mut read.skipped);
+        }
+        Ok(read.each)
     }
 
-    /// Reads one trace, which may be gzipped. The reader needs no buffer.
-    pub fn from_reader(mut input: impl Read) -> Result<Profile, Error> {
-        let (collector, trace) = reader::read(&mut input, Collector::default())?;
+    /// Reads one trace or timing report, which may be gzipped. The reader needs no buffer.
+    ///
+    /// Spans that are out of order take a second reading, so a copy is kept meanwhile: of over 32 MB, in a
+    /// temporary file. [`Profile::open`] needs none.
+    pub fn from_reader(input: impl Read) -> Result<Profile, Error> {
+        Profile::read(&mut Input::stream(input))
+    }
+
+    fn read(input: &mut Input<'_>) -> Result<Profile, Error> {
+        let (collector, trace) = reader::read::<Collector>(input)?;
         Ok(collector.finish(trace).0)
     }
 
@@ -79,11 +95,17 @@ impl Profile {
         for warning in &mut self.warnings {
             *warning = format!("{}: {warning}", path.display());
         }
+        let file = path.file_name().unwrap_or_default().to_string_lossy();
+        if let [only] = &mut self.totals.processes[..] {
+            only.name = self.names.intern(&format!("{} ({file})", self.names[only.name]));
+        }
         self
     }
 }
 
-/// Builds a [`Profile`] from a plain (not gzipped) trace while it is being written, and keeps none of it.
+/// Builds a [`Profile`] from a plain (not gzipped) trace while it is being written.
+///
+/// Of a trace of isopass or mlir-opt it keeps nothing. Other tools' spans may come in any order, so it holds them.
 ///
 /// ```
 /// use std::io::Write;
@@ -102,7 +124,8 @@ pub struct ProfileWriter {
 impl ProfileWriter {
     /// A writer that has seen no bytes.
     pub fn new() -> Self {
-        ProfileWriter { decoder: Decoder::default(), reader: Reader::new(Collector::default()), error: None }
+        let reader = Reader::new(Collector::default(), Order::ByFirstEvent);
+        ProfileWriter { decoder: Decoder::default(), reader, error: None }
     }
 
     /// The profile of the bytes written. A fault in them is reported here; writes never fail.

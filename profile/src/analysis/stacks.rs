@@ -12,6 +12,7 @@ use hashbrown::HashMap;
 use super::collector::{Collector, Waits};
 use crate::Error;
 use crate::report::render::printable;
+use crate::trace::input::Input;
 use crate::trace::names::{Name, Names};
 use crate::trace::{Carry, Span, Trace, Visitor, files, reader};
 
@@ -28,10 +29,9 @@ pub struct Stacks {
 impl Stacks {
     /// Reads trace files and folders in parallel, as [`crate::Profile::open`] does.
     pub fn open(paths: &[impl AsRef<Path>]) -> Result<Stacks, Error> {
-        let mut sum = Stacks::default();
-        for (path, stacks) in
-            files::read_each(paths, |path, file| Ok((path.to_owned(), Stacks::from_reader(file)?)))?
-        {
+        let read = files::read_each(paths, |path, input| Ok((path.to_owned(), Stacks::read(input)?)))?;
+        let mut sum = Stacks { warnings: read.skipped, ..Stacks::default() };
+        for (path, stacks) in read.each {
             for (stack, work) in stacks.work {
                 *sum.work.entry(stack).or_default() += work;
             }
@@ -42,8 +42,12 @@ impl Stacks {
     }
 
     /// Reads one trace, which may be gzipped.
-    pub fn from_reader(mut input: impl Read) -> Result<Stacks, Error> {
-        let ((collector, trees), trace) = reader::read(&mut input, (Collector::default(), Trees::default()))?;
+    pub fn from_reader(input: impl Read) -> Result<Stacks, Error> {
+        Stacks::read(&mut Input::stream(input))
+    }
+
+    fn read(input: &mut Input<'_>) -> Result<Stacks, Error> {
+        let ((collector, trees), trace) = reader::read::<(Collector, Trees)>(input)?;
         let (profile, waits) = collector.finish(trace);
         Ok(Stacks { warnings: profile.warnings, ..trees.finish(&profile.names, &waits)? })
     }
@@ -111,7 +115,7 @@ impl Visitor for Trees {
         let process = trace.threads[span.thread].process;
         let height = children.height + 1;
         let forks = span.id.map(|id| (process, id)).into_iter().collect();
-        let frame = Frame { self_time: span.self_time, forks, children };
+        let frame = Frame { self_time: span.self_time + span.other_threads, forks, children };
         let frames = Frames { by_name: HashMap::from_iter([(span.name, frame)]), height };
         let Some(parent) = span.parent else { return frames };
         self.tasks.entry((process, parent)).or_default().merge(frames);

@@ -11,10 +11,11 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
+use super::inner::Structure;
 use super::replay::Plan;
 use super::totals::{Parallelism, PathStep, REPLAYED_CORES, SpanKey, Straggler, Totals};
-use crate::trace::Span;
 use crate::trace::names::Name;
+use crate::trace::{Kind, Span};
 
 #[derive(Default)]
 pub(super) struct TaskGraph {
@@ -31,8 +32,10 @@ struct Task {
     time: Range<i64>,
     /// The duration, less nested tasks and waiting.
     work: u64,
+    off_cpu: u64,
     name: Name,
     symbol: Name,
+    slowest_pass: Name,
 }
 
 /// A span that fans out. If a crash lost the span, only `tasks` is filled in.
@@ -62,6 +65,10 @@ impl TaskGraph {
         *extent = extent.start.min(span.start)..extent.end.max(span.end());
     }
 
+    pub(super) fn extent(&self) -> Option<Range<i64>> {
+        self.extent.clone()
+    }
+
     pub(super) fn wall(&self) -> u64 {
         self.extent.as_ref().map_or(0, length)
     }
@@ -89,8 +96,8 @@ impl TaskGraph {
         Some(index)
     }
 
-    /// `forks` are the fan-outs that are part of the task.
-    pub(super) fn add_task(&mut self, parent: u64, span: &Span<'_>, inside_time: u64, forks: &[usize]) {
+    pub(super) fn add_task(&mut self, parent: u64, span: &Span<'_>, inside_time: u64, inside: &Structure) {
+        let forks = &inside.forks;
         let (task, parent) = (self.tasks.len(), self.fork_index(parent));
         let parent = &mut self.forks[parent];
         parent.tasks.push(task as u32);
@@ -98,11 +105,16 @@ impl TaskGraph {
         forks.iter().for_each(|&fork| self.forks[fork].owner = Some(task));
         self.tasks_on_thread.entry(span.thread).or_default().push(task as u32);
         let work = span.duration.saturating_sub(inside_time);
-        self.tasks.push(Task { time: span.start..span.end(), work, name: span.name, symbol: span.symbol });
+        let mut off_cpu = 0;
         if let Some(cpu) = span.cpu.filter(|_| forks.is_empty() && inside_time == 0) {
             self.parallelism.task_time += span.duration;
             self.parallelism.task_cpu += cpu.min(span.duration);
+            off_cpu = span.duration.saturating_sub(cpu);
         }
+        let passes = inside.pieces.iter().filter(|piece| piece.key.kind == Kind::Pass);
+        let slowest_pass = passes.max_by_key(|piece| piece.work).map_or(Name::NONE, |piece| piece.key.name);
+        let (time, name, symbol) = (span.start..span.end(), span.name, span.symbol);
+        self.tasks.push(Task { time, work, off_cpu, name, symbol, slowest_pass });
     }
 
     /// Finds how long each fan-out waited, and takes that out of its task's work.
@@ -121,7 +133,8 @@ impl TaskGraph {
     }
 
     /// Adds the serial share, the critical path, the stragglers and the replays to `totals`.
-    pub(super) fn explain(&self, threads: usize, totals: &mut Totals) {
+    /// Returns the length of the critical path.
+    pub(super) fn explain(&self, threads: usize, totals: &mut Totals) -> u64 {
         let wall = self.wall();
         let serial = wall - time_in_any(self.tasks.iter());
         let forks = self.forks.iter().map(|fork| (fork.owner, fork.tasks.as_slice()));
@@ -136,9 +149,11 @@ impl TaskGraph {
             ..self.parallelism
         });
         for task in plan.critical_tasks().into_iter().map(|task| &self.tasks[task]) {
-            totals.critical_path.push(PathStep { name: task.name, symbol: task.symbol, work: task.work });
+            let Task { name, symbol, work, .. } = *task;
+            totals.critical_path.push(PathStep { name, symbol, work, path: plan.length() });
         }
         totals.stragglers.extend(self.forks.iter().filter_map(|fork| self.straggler(fork)));
+        plan.length()
     }
 
     fn straggler(&self, fork: &Fork) -> Option<Straggler> {
@@ -151,7 +166,8 @@ impl TaskGraph {
         let middle = tasks.len() / 2;
         let median = length(&tasks.select_nth_unstable_by_key(middle, |task| length(&task.time)).1.time);
         let alone = length(&(others_end.max(last.time.start)..last.time.end));
-        Some(Straggler { name: last.name, symbol: last.symbol, duration: length(&last.time), median, alone })
+        let Task { name, symbol, slowest_pass, off_cpu, .. } = *last;
+        Some(Straggler { name, symbol, slowest_pass, duration: length(&last.time), off_cpu, median, alone })
     }
 
     fn fork_index(&mut self, id: u64) -> usize {

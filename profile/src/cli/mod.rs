@@ -12,7 +12,7 @@ use std::process::ExitCode;
 use clap::{Args, Parser, Subcommand};
 
 use crate::report::render::printable;
-use crate::{Diff, Error, Format, Page, Profile, Stacks};
+use crate::{Diff, Error, Format, Metric, Page, Profile, Stacks};
 use output::Output;
 
 const BAD_INPUT: u8 = 1;
@@ -36,7 +36,7 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
 /// Turns traces into answers, and gates regressions.
 ///
 /// Reads the traces of isopass-opt and mlir-opt (--profile-actions-to) and of clang (-ftime-trace),
-/// plain or gzipped. Exits with 0, with 1 on bad input, or with 3 on a regression.
+/// plain or gzipped, and the reports of --mlir-timing. Exits with 0, with 1 on bad input, or with 3 on a regression.
 #[derive(Parser)]
 #[command(name = "isopass-prof", version)]
 struct Cli {
@@ -71,6 +71,9 @@ enum Command {
         /// Exit with 3 if something is slower by more than noise, and by more than this
         #[arg(long, value_name = "PERCENT", value_parser = percentage)]
         fail_over: Option<f64>,
+        /// What to compare and to gate on. CPU time and counts are steady on a busy machine
+        #[arg(long, value_enum, default_value = "work")]
+        metric: Metric,
         #[command(flatten)]
         layout: Layout,
     },
@@ -83,7 +86,7 @@ enum Command {
         #[command(flatten)]
         output: Output,
     },
-    /// Write folded stacks, in nanoseconds, for flame graph tools
+    /// Write folded stacks, in nanoseconds, for speedscope and flame graph tools
     Folded {
         #[command(flatten)]
         traces: Traces,
@@ -122,8 +125,9 @@ impl Command {
                 let page = Page::open(trace)?;
                 output.save(&page.html(), page.warnings())?;
             }
-            Command::Diff { base, new, fail_over, layout } => {
-                let diff = Diff::new(&Profile::open_each(&base)?, &Profile::open_each(&new)?, fail_over)?;
+            Command::Diff { base, new, fail_over, metric, layout } => {
+                let (base, new) = (Profile::open_each(&base)?, Profile::open_each(&new)?);
+                let diff = Diff::with_metric(&base, &new, fail_over, metric)?;
                 let report = diff.report_top(layout.rows());
                 layout.output.save(&report.render(layout.format), report.warnings())?;
                 if diff.regressed() {

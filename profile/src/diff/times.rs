@@ -8,8 +8,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::statistics::{Estimate, estimate, estimate_against, stalls, typical};
-use super::{Runs, Samples};
-use crate::analysis::totals::Pattern;
+use super::{Metric, Runs, Samples};
+use crate::analysis::totals::{Function, Pattern, Times};
 use crate::report::table::{columns, row};
 use crate::trace::Kind;
 use crate::{Profile, Table};
@@ -27,7 +27,7 @@ struct Family {
     risk: f64,
     /// Whether a row that is lost in the noise gets a second test, against the table's other rows.
     has_peers: bool,
-    figures: for<'a> fn(&'a Profile) -> Figures<'a>,
+    figures: for<'a> fn(&'a Profile, Metric) -> Figures<'a>,
 }
 
 const FAMILIES: [Family; 4] = [
@@ -71,15 +71,19 @@ pub(super) enum Verdict {
 }
 
 /// The tables, and the changes in them that are more than noise.
-pub(super) fn compare<'a>(runs: &Runs<'a>, threshold: Option<f64>) -> (Vec<Table>, Vec<Change<'a>>) {
+pub(super) fn compare<'a>(
+    runs: &Runs<'a>,
+    metric: Metric,
+    threshold: Option<f64>,
+) -> (Vec<Table>, Vec<Change<'a>>) {
     let work =
-        |side: &[Profile]| typical(&side.iter().map(|run| run.totals.work()).collect::<Vec<_>>()) as f64;
+        |side: &[Profile]| typical(&side.iter().map(|run| total(run, metric)).collect::<Vec<_>>()) as f64;
     let least = (LEAST_SHARE * work(runs.base), LEAST_SHARE * work(runs.new));
     let matters = |it: &Samples| typical(&it.base) as f64 > least.0 || typical(&it.new) as f64 > least.1;
     let (mut tables, mut real) = (Vec::new(), Vec::new());
     for family in &FAMILIES {
-        let mut samples = runs.samples(family.figures);
-        if family.has_peers {
+        let mut samples = runs.samples(|run| (family.figures)(run, metric));
+        if family.has_peers && metric != Metric::Cpu {
             discount_stalls(runs, &mut samples);
         }
         let risk = family.risk / samples.values().filter(|it| matters(it)).count() as f64;
@@ -198,24 +202,44 @@ impl Family {
     }
 }
 
-fn totals(run: &Profile) -> Figures<'_> {
-    vec![(("total", "wall time"), run.totals.parallelism.wall), (("total", "work"), run.totals.work())]
+fn total(run: &Profile, metric: Metric) -> u64 {
+    let off_cpu = run.totals.off_cpu.filter(|_| metric == Metric::Cpu);
+    run.totals.work().saturating_sub(off_cpu.unwrap_or(0))
 }
 
-fn passes(run: &Profile) -> Figures<'_> {
-    let of_kind =
-        |(kind, label)| run.totals.of_kind(kind).map(move |(name, it)| ((label, &*run.names[name]), it.work));
+fn totals(run: &Profile, metric: Metric) -> Figures<'_> {
+    if metric == Metric::Cpu {
+        return vec![(("total", "CPU time"), total(run, metric))];
+    }
+    let mut figures =
+        vec![(("total", "wall time"), run.totals.parallelism.wall), (("total", "work"), run.totals.work())];
+    if run.totals.processes.len() > 1 {
+        figures.push((("total", "elapsed time"), run.totals.elapsed.length()));
+    }
+    figures
+}
+
+fn passes(run: &Profile, metric: Metric) -> Figures<'_> {
+    let time = move |it: &Times| if metric == Metric::Cpu { it.cpu() } else { it.work };
+    let of_kind = |(kind, label)| {
+        run.totals.of_kind(kind).map(move |(name, it)| ((label, &*run.names[name]), time(it)))
+    };
     [(Kind::Pass, "pass"), (Kind::Step, "step"), (Kind::Analysis, "analysis")]
         .into_iter()
         .flat_map(of_kind)
         .collect()
 }
 
-fn functions(run: &Profile) -> Figures<'_> {
-    run.totals.functions.iter().map(|(&name, it)| (("function", &*run.names[name]), it.work)).collect()
+fn functions(run: &Profile, metric: Metric) -> Figures<'_> {
+    let time = |it: &Function| if metric == Metric::Cpu { it.cpu() } else { it.work };
+    run.totals.functions.iter().map(|(&name, it)| (("function", &*run.names[name]), time(it))).collect()
 }
 
-fn patterns(run: &Profile) -> Figures<'_> {
+/// No trace states a pattern's CPU time.
+fn patterns(run: &Profile, metric: Metric) -> Figures<'_> {
+    if metric == Metric::Cpu {
+        return Vec::new();
+    }
     let figure = |(&(name, kind), it): (&(_, _), &Pattern)| {
         ((rewrite_kind(&run.names[kind]), &*run.names[name]), it.time)
     };

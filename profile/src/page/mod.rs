@@ -11,6 +11,7 @@ use serde_json::{Value as Json, json};
 use crate::analysis::collector::Collector;
 use crate::analysis::stacks::Trees;
 use crate::report::render::{heading, json_value};
+use crate::trace::input::Input;
 use crate::trace::names::Name;
 use crate::trace::{Kind, files, reader};
 use crate::{Error, Profile, Stacks, Table};
@@ -45,15 +46,18 @@ impl Page {
     /// Reads one trace file, whose name becomes the page's title.
     pub fn open(path: impl AsRef<Path>) -> Result<Page, Error> {
         let path = path.as_ref();
-        let page = files::with_file(path, |file| Page::from_reader(file))?;
+        let page = files::with_file(path, Page::read)?;
         let title = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Page { title, profile: page.profile.found_in(path), ..page })
     }
 
     /// Reads one trace, which may be gzipped.
-    pub fn from_reader(mut input: impl Read) -> Result<Page, Error> {
-        let visitor = ((Collector::default(), Trees::default()), Timeline::default());
-        let (((collector, trees), timeline), trace) = reader::read(&mut input, visitor)?;
+    pub fn from_reader(input: impl Read) -> Result<Page, Error> {
+        Page::read(&mut Input::stream(input))
+    }
+
+    fn read(input: &mut Input<'_>) -> Result<Page, Error> {
+        let (((collector, trees), timeline), trace) = reader::read::<((Collector, Trees), Timeline)>(input)?;
         let timeline = timeline.into_json(&trace);
         let (profile, waits) = collector.finish(trace);
         let stacks = trees.finish(&profile.names, &waits)?;

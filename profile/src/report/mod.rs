@@ -28,6 +28,18 @@ pub struct Finding {
     pub subject: String,
     /// The finding, in a sentence or two.
     pub text: String,
+    /// Everything that the text names, in its order.
+    pub subjects: Vec<Subject>,
+}
+
+/// Something in the trace that a [`Finding`] names.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Subject {
+    /// `pass`, `function`, `pattern` (or fold), `analysis`, `span`, `location` or `process`.
+    pub kind: &'static str,
+    /// Its name, as in the tables.
+    pub name: String,
 }
 
 /// A way to write a [`Report`].

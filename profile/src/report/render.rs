@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Column, Report, Table, Unit, Value};
+use super::{Column, Finding, Report, Table, Unit, Value};
 
 /// Raised when a table or column is removed or changes its meaning.
 const JSON_VERSION: u32 = 1;
@@ -78,12 +78,16 @@ pub(crate) fn json(report: &Report) -> serde_json::Value {
     let each_table = |value: &dyn Fn(&Table) -> serde_json::Value| -> serde_json::Value {
         report.tables.iter().map(|table| (table.name(), value(table))).collect()
     };
-    let findings = report.findings.iter();
+    let finding = |it: &Finding| {
+        let subjects: Vec<_> =
+            it.subjects.iter().map(|it| json!({"kind": it.kind, "name": it.name})).collect();
+        json!({"kind": it.kind, "subject": it.subject, "text": it.text, "subjects": subjects})
+    };
     json!({
         "format": report.format_name,
         "version": JSON_VERSION,
         "warnings": report.warnings,
-        "findings": findings.map(|it| json!({"kind": it.kind, "subject": it.subject, "text": it.text})).collect::<Vec<_>>(),
+        "findings": report.findings.iter().map(finding).collect::<Vec<_>>(),
         "tables": each_table(&|table| records(table).into()),
         "omitted": each_table(&|table| table.omitted().into()),
     })
@@ -143,6 +147,8 @@ fn shown(report: &Report) -> impl Iterator<Item = (&Table, Vec<(usize, &Column)>
 pub(crate) fn heading(column: &Column) -> String {
     match column.name {
         "unchanged_ns" => "unchanged time".to_owned(),
+        "analysis_ns" => "analyses".to_owned(),
+        name if name.ends_with("_mb") => name.replace("_mb", " MB").replace('_', " "),
         name => name.trim_end_matches("_ns").replace('_', " "),
     }
 }

@@ -1,6 +1,6 @@
 //! Cuts a stream of bytes into events, from a JSON array or from an object's `traceEvents`.
 
-use super::event::Event;
+use super::event::RawEvent;
 use super::json::{self, Cursor, Stop};
 use crate::Error;
 
@@ -9,7 +9,7 @@ const LARGEST_VALUE: usize = 64 << 20;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub(crate) trait EventSink {
-    fn event(&mut self, event: &Event<'_>) -> Result<(), Error>;
+    fn event(&mut self, event: &RawEvent<'_>) -> Result<(), Error>;
 }
 
 #[derive(Default)]
@@ -22,7 +22,8 @@ pub(crate) struct Decoder {
     /// The offset of `pending` in the stream.
     offset: u64,
     in_object: bool,
-    saw_events: bool,
+    saw_event_array: bool,
+    saw_an_event: bool,
     /// The first keys of the outer object, to describe a file that is not a trace.
     keys: Vec<String>,
     ending: Ending,
@@ -54,12 +55,16 @@ impl Decoder {
         Ok(())
     }
 
-    pub(crate) fn finish(mut self, sink: &mut impl EventSink) -> Result<Ending, Error> {
+    pub(crate) fn saw_an_event(&self) -> bool {
+        self.saw_an_event
+    }
+
+    pub(crate) fn finish(&mut self, sink: &mut impl EventSink) -> Result<Ending, Error> {
         self.drain(sink)?;
         if self.state == State::Start {
             return Err(Error::new("not a trace: it is empty"));
         }
-        if !self.saw_events {
+        if !self.saw_event_array {
             return Err(Error::new(format!(
                 "not a trace: found a JSON object without `traceEvents`; its keys begin [{}]",
                 self.keys.join(", ")
@@ -71,7 +76,7 @@ impl Decoder {
                 self.offset
             ));
         }
-        Ok(self.ending)
+        Ok(std::mem::take(&mut self.ending))
     }
 
     fn drain(&mut self, sink: &mut impl EventSink) -> Result<(), Error> {
@@ -84,13 +89,14 @@ impl Decoder {
             let Ok(next) = cursor.peek() else { break cursor.at };
             let start = cursor.at;
             let step = if self.state == State::InEvents && next == b'{' {
-                let mut event = Event::default();
+                let mut event = RawEvent::default();
                 let step = event.read(&mut cursor);
-                if step.is_ok() && event.phase.is_empty() {
+                if step.is_ok() && !event.phase.is_empty() {
+                    self.saw_an_event = true;
+                    sink.event(&event).map_err(|error| self.located(start, error))?;
+                } else if step.is_ok() && !event.is_empty() {
                     let message = format!("not a trace event, as it has no `ph`: {}", excerpt(event.text));
                     return Err(self.located(start, Error::new(message)));
-                } else if step.is_ok() {
-                    sink.event(&event).map_err(|error| self.located(start, error))?;
                 }
                 step
             } else {
@@ -126,7 +132,7 @@ impl Decoder {
             (State::Done, _) => return Err(Stop::Expected("the end of the file")),
         };
         self.in_object |= self.state == State::InObject;
-        self.saw_events |= self.state == State::InEvents;
+        self.saw_event_array |= self.state == State::InEvents;
         cursor.at += 1;
         Ok(())
     }
@@ -135,7 +141,7 @@ impl Decoder {
         let key = cursor.key()?;
         if key == b"traceEvents" {
             cursor.expect(b'[', "an array of events")?;
-            (self.state, self.saw_events) = (State::InEvents, true);
+            (self.state, self.saw_event_array) = (State::InEvents, true);
             return Ok(());
         }
         let value = cursor.value()?;

@@ -4,7 +4,7 @@ use super::json::{Cursor, Stop};
 
 /// The members of one trace event that we use, as written. One that is absent is empty.
 #[derive(Default)]
-pub(crate) struct Event<'a> {
+pub(crate) struct RawEvent<'a> {
     /// The whole event.
     pub text: &'a [u8],
     pub phase: &'a [u8],
@@ -14,14 +14,19 @@ pub(crate) struct Event<'a> {
     pub tid: &'a [u8],
     pub ts: &'a [u8],
     pub dur: &'a [u8],
+    /// What pairs asynchronous events, and tells counters of one name apart.
+    pub id: &'a [u8],
     pub args: Args<'a>,
 }
 
+/// The same for its `args`, where `null` counts as absent.
 #[derive(Default)]
 pub(crate) struct Args<'a> {
     /// The whole object.
     pub text: &'a [u8],
+    pub op: &'a [u8],
     pub symbol: &'a [u8],
+    pub loc: &'a [u8],
     pub script: &'a [u8],
     pub ops_before: &'a [u8],
     pub ops_after: &'a [u8],
@@ -29,6 +34,7 @@ pub(crate) struct Args<'a> {
     pub id: &'a [u8],
     pub parent: &'a [u8],
     pub cpu: &'a [u8],
+    pub other_threads: &'a [u8],
     pub rewrites: &'a [u8],
     /// mlir-opt's description of the action.
     pub desc: &'a [u8],
@@ -41,7 +47,16 @@ pub(crate) struct Args<'a> {
     pub unfinished: bool,
 }
 
-impl<'a> Event<'a> {
+impl<'a> RawEvent<'a> {
+    /// Whether it is `{}`, with which some writers end their array to be spared a comma.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.text[1..].trim_ascii_start() == b"}"
+    }
+
+    pub(crate) fn is_metadata(&self, name: &[u8]) -> bool {
+        self.phase == b"M" && self.name == name
+    }
+
     #[inline(always)]
     pub(crate) fn read(&mut self, cursor: &mut Cursor<'a>) -> Result<(), Stop> {
         let start = cursor.at;
@@ -60,6 +75,7 @@ impl<'a> Event<'a> {
                     b"tid" => self.tid = value,
                     b"ts" => self.ts = value,
                     b"dur" => self.dur = value,
+                    b"id" | b"id2" => self.id = value,
                     _ => {}
                 }
                 Ok(())
@@ -77,9 +93,14 @@ impl<'a> Args<'a> {
         cursor.object(
             #[inline(always)]
             |key, cursor| {
+                let is_null = cursor.peek()? == b'n';
                 let value = cursor.value()?;
                 match key {
+                    _ if is_null => {}
+                    b"op" => self.op = value,
                     b"symbol" => self.symbol = value,
+                    b"loc" => self.loc = value,
+                    b"other_threads" => self.other_threads = value,
                     b"script" => self.script = value,
                     b"ops_before" => self.ops_before = value,
                     b"ops_after" => self.ops_after = value,

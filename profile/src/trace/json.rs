@@ -172,6 +172,27 @@ pub(crate) fn float(text: &[u8]) -> Option<f64> {
     str::from_utf8(text).ok()?.parse().ok().filter(|value: &f64| value.is_finite())
 }
 
+/// A number among an event's arguments, which some tools write as a string.
+pub(crate) fn number(value: &serde_json::Value) -> Option<f64> {
+    value.as_f64().or_else(|| float(value.as_str()?.trim().as_bytes()))
+}
+
+/// Likewise a whole number, which may be written `2.0`.
+pub(crate) fn whole_number(value: &serde_json::Value) -> Option<u64> {
+    value.as_u64().or_else(|| number(value).filter(|it| *it >= 0.0 && it.fract() == 0.0).map(|it| it as u64))
+}
+
+/// A `pid`, `tid` or `id` in one spelling, so that `1.0` is `1`.
+pub(crate) fn identifier(text: &[u8]) -> Cow<'_, [u8]> {
+    let is_spelled_as_float = text.iter().any(|byte| b".eE".contains(byte));
+    match is_spelled_as_float.then(|| float(text)).flatten() {
+        Some(number) => {
+            integer(text).map_or(number.to_string(), |exact| exact.to_string()).into_bytes().into()
+        }
+        None => text.into(),
+    }
+}
+
 /// Microseconds to nanoseconds: exact for up to three decimals, which a float is not for Unix times.
 /// The range leaves room to add or subtract any two results.
 #[inline]

@@ -1,16 +1,20 @@
-//! Bytes to spans, in one pass and in bounded memory.
+//! Bytes to spans, in one pass and in bounded memory where their order allows it.
 //!
-//! `files` finds and unpacks the input, `decoder` cuts it into events, `reader` turns events into spans
-//! that know their self time, and a [`Visitor`] adds them up.
+//! `files` finds the input, `decoder` cuts it into events, `reader` turns events into spans that know their
+//! self time, and a [`Visitor`] adds them up.
 
 pub(crate) mod decoder;
+mod describe;
 pub(crate) mod event;
 pub(crate) mod files;
-mod foreign;
+pub(crate) mod foreign;
+pub(crate) mod input;
 pub(crate) mod json;
 pub(crate) mod names;
 mod nesting;
 pub(crate) mod reader;
+pub(crate) mod rewrite_totals;
+mod sorting;
 
 use names::{Name, Names};
 
@@ -86,7 +90,11 @@ pub(crate) struct Span<'a> {
     pub kind: Kind,
     pub category: Name,
     pub name: Name,
+    /// The name of the op that it acts on.
+    pub op: Name,
     pub symbol: Name,
+    /// That op's location, as the inside of a JSON string.
+    pub loc: &'a [u8],
     pub script: Name,
     /// The ops under the anchor, before and after.
     pub ops: Option<(u32, u32)>,
@@ -96,6 +104,8 @@ pub(crate) struct Span<'a> {
     /// Set on a task.
     pub parent: Option<u64>,
     pub cpu: Option<u64>,
+    /// Work that it did on threads that the trace does not show.
+    pub other_threads: u64,
     pub rewrites: &'a [u8],
     pub failed: bool,
     pub unfinished: bool,
@@ -105,6 +115,11 @@ impl Span<'_> {
     pub(crate) fn end(&self) -> i64 {
         self.start + self.duration as i64
     }
+
+    /// The span without what it borrows from the input.
+    fn without_text(&self) -> Span<'static> {
+        Span { loc: &[], rewrites: &[], ..*self }
+    }
 }
 
 /// What a trace says besides its spans.
@@ -113,6 +128,8 @@ pub(crate) struct Trace {
     pub names: Names,
     pub threads: Vec<Thread>,
     pub processes: Vec<Process>,
+    /// The wall clock at time 0, in Unix microseconds.
+    pub start_unix_us: Option<u64>,
     pub warnings: Vec<String>,
 }
 
@@ -124,6 +141,9 @@ pub(crate) struct Thread {
 #[derive(Default)]
 pub(crate) struct Process {
     pub name: String,
+    /// Whether it says that its events are in our format.
+    pub is_ours: bool,
+    has_spans: bool,
     /// The size of the thread pool, which counts threads that never ran a span.
     pub pool_size: usize,
     /// The name and kind of each id in `args.rewrites`.

@@ -13,6 +13,8 @@ pub(crate) struct Name(u32);
 
 impl Name {
     pub(crate) const NONE: Name = Name(0);
+    /// The counter series `memory.resident_mb`.
+    pub(crate) const RESIDENT_MEMORY: Name = Name(1);
 
     pub(crate) fn index(self) -> usize {
         self.0 as usize
@@ -64,6 +66,7 @@ impl Default for Names {
     fn default() -> Self {
         let mut names = Names { texts: Vec::new(), ids: HashMap::new() };
         names.intern("");
+        names.intern("memory.resident_mb");
         names
     }
 }

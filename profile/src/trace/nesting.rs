@@ -8,6 +8,7 @@
 //! ```
 //!
 //! Begin and end events say where a span starts, so their children are added up at once.
+//! Spans in any other order are only noticed here; `sorting` deals with them.
 
 use super::{Carry, Kind, Span};
 
@@ -48,12 +49,19 @@ impl<C: Carry> Nesting<C> {
         let floor = self.open.last().map_or(0, |&(_, length)| length);
         let inside = |child: &&Siblings<C>| child.start >= span.start && child.end <= span.end();
         let first = self.unclaimed.len() - self.unclaimed[floor..].iter().rev().take_while(inside).count();
-        self.disordered |= self.unclaimed[floor..first].last().is_some_and(|last| last.end > span.start);
+        self.check_start(span, first);
         self.take_from(first)
     }
 
     pub(super) fn begin(&mut self, span: Span<'static>) {
+        self.check_start(&span, self.unclaimed.len());
         self.open.push((span, self.unclaimed.len()));
+    }
+
+    /// A span must start inside the open one, and after the first `earlier` unclaimed ones have ended.
+    fn check_start(&mut self, span: &Span<'_>, earlier: usize) {
+        self.disordered |= self.unclaimed[..earlier].last().is_some_and(|last| last.end > span.start);
+        self.disordered |= self.innermost_open().is_some_and(|outer| outer.start > span.start);
     }
 
     pub(super) fn depth(&self) -> usize {
@@ -64,9 +72,11 @@ impl<C: Carry> Nesting<C> {
         self.open.last().map(|(span, _)| span)
     }
 
-    /// Takes the innermost open span and its children.
-    pub(super) fn end(&mut self) -> Option<(Span<'static>, Siblings<C>)> {
-        let (span, first) = self.open.pop()?;
+    /// Takes the innermost open span, which ends at `time`, and its children.
+    pub(super) fn end(&mut self, time: i64) -> Option<(Span<'static>, Siblings<C>)> {
+        let (mut span, first) = self.open.pop()?;
+        span.duration = (time - span.start).max(0) as u64;
+        self.disordered |= self.unclaimed[first..].last().is_some_and(|child| child.end > time);
         Some((span, self.take_from(first)))
     }
 

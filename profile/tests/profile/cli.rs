@@ -68,6 +68,19 @@ fn merge_writes_gzip_that_report_reads() {
 
 #[cfg(unix)]
 #[test]
+fn bench_times_any_command_without_a_trace() {
+    let scratch = Scratch::new();
+    // `test` fails if it is given one more argument.
+    scratch.expect(0, "bench --no-trace --out=$/runs --runs=2 -- test a = a --versus sleep 0.02");
+    scratch.expect(0, "diff --base $/runs/base --new $/runs/new --metric=cpu --format=json -o $/out");
+    assert_eq!(select(&scratch.json("out"), "totals", &["name"]), json!([["CPU time"]]));
+    scratch.expect(0, "report $/runs/new/run-002.json --format=json -o $/out");
+    assert!(scratch.json("out")["tables"]["summary"][0]["wall_ns"].as_u64() >= Some(20_000_000));
+    scratch.expect(1, "diff --base $/runs/base --new $/runs/new --metric=counts");
+}
+
+#[cfg(unix)]
+#[test]
 fn bench_takes_turns_and_writes_what_harnesses_read() {
     let scratch = Scratch::new();
     fs::write(scratch.0.path().join("run.sh"), "cd \"${0%/*}\"; echo $1 >> log; cp $1.json \"${2#*=}\"")

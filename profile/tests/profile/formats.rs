@@ -10,10 +10,7 @@ fn rendered(symbol: &str, format: Format) -> String {
 #[test]
 fn the_summary_is_findings_and_three_short_tables() {
     let summary = profile(text(&two_threads("big"))).summary();
-    assert!(
-        summary.starts_with("1. `func.func(canonicalize,cse)` on `big` ran for 50.0 us after"),
-        "{summary}"
-    );
+    assert!(summary.starts_with("1. `big` ran for 50.0 us after"), "{summary}");
     let functions = "
 Functions
   function     work  share  ops   per op

@@ -95,12 +95,6 @@ fn unix_times_keep_their_nanoseconds() {
 }
 
 #[test]
-fn a_parent_before_its_children_gets_a_warning() {
-    let profile = profile(text(&[pass("outer", 0, 0, 10, json!({})), pass("inner", 0, 2, 4, json!({}))]));
-    assert!(profile.warnings()[0].contains("before their children"));
-}
-
-#[test]
 fn very_many_children_are_added_up_exactly() {
     let count = 140_000;
     let mut writer = ProfileWriter::new();

@@ -92,7 +92,8 @@ fn the_first_finding_names_a_giant_function() {
     assert_eq!(
         report["findings"][0]["text"],
         "`giant` (600 ops) takes 6.00 ms, 75.0% of all work. \
-         It is on the critical path, so 64 cores would be at most 1.3 times as fast as one."
+         It is on the critical path, so 64 cores would be at most 1.3 times as fast as one. \
+         Its slowest pass is `cse`, with 6.00 ms."
     );
     assert_eq!(report["tables"]["outliers"], json!([]));
 }

@@ -38,6 +38,12 @@ pub(crate) fn select(report: &Value, table: &str, columns: &[&str]) -> Value {
     rows.map(|row| columns.iter().map(|column| row.get(column).unwrap().clone()).collect::<Value>()).collect()
 }
 
+#[track_caller]
+pub(crate) fn finding<'a>(report: &'a Value, kind: &str) -> &'a Value {
+    let findings = report["findings"].as_array().unwrap();
+    findings.iter().find(|it| it["kind"] == kind).unwrap_or_else(|| panic!("no {kind} in {findings:#?}"))
+}
+
 /// A run on two threads, with `big` for the name of its largest function.
 ///
 /// ```text

@@ -1,5 +1,7 @@
 //! The tables of a profile's report.
 
+mod causes;
+
 use std::cmp::Reverse;
 use std::sync::Arc;
 
@@ -27,10 +29,17 @@ pub(super) fn of_profile(profile: &Profile, limit: usize) -> Vec<Table> {
         tables.pass_functions(),
         tables.outliers(),
         tables.patterns(),
+        tables.pass_patterns(),
+        tables.function_patterns(),
+        tables.pattern_cycles(),
         tables.by_name("analyses", "Analyses", Kind::Analysis),
+        tables.pass_analyses(),
         tables.script_lines(),
         tables.pipeline(),
+        tables.memory(),
+        tables.processes(),
         tables.threads(),
+        tables.serial(),
         tables.critical_path(),
         tables.stragglers(),
         tables.scaling(),
@@ -53,6 +62,7 @@ impl Tables<'_> {
         let columns = columns![
             wall_ns: Nanoseconds, work_ns: Nanoseconds, spans: Number, tasks: Number, threads: Number,
             thread_use: Share, serial_share: Share, critical_path_ns: Nanoseconds, task_cpu_share: Share,
+            processes: Number, elapsed_ns: Nanoseconds, longest_path_ns: Nanoseconds,
         ];
         let row = row![
             it.wall,
@@ -64,6 +74,9 @@ impl Tables<'_> {
             with_tasks(ratio(it.serial, it.wall).into()),
             with_tasks(it.critical_path.into()),
             ratio(it.task_cpu, it.task_time),
+            self.totals.processes.len() as u64,
+            self.totals.elapsed.length(),
+            self.totals.longest_path(),
         ];
         Table::new("summary", "Summary", columns, [row])
     }
@@ -82,7 +95,9 @@ impl Tables<'_> {
         let columns = columns![
             pass: Text, work_ns: Nanoseconds, share: Share, runs: Number, total_ns: Nanoseconds, self_ns: Nanoseconds,
             ops_before: Number, ops_after: Number, unchanged: Number, unchanged_ns: Nanoseconds,
+            analysis_ns: Nanoseconds,
         ];
+        let has_analyses = !self.totals.pass_analyses.is_empty();
         let passes = self.totals.of_kind(Kind::Pass).map(|(name, it)| (&self.names[name], it));
         self.ranked(
             "passes",
@@ -103,6 +118,7 @@ impl Tables<'_> {
                     counted.then_some(it.ops_after),
                     judged.then_some(it.unchanged),
                     judged.then_some(it.unchanged_work),
+                    has_analyses.then_some(it.analysis_work),
                 ]
             },
         )
@@ -147,9 +163,9 @@ impl Tables<'_> {
             "Functions that are slow for their size",
             columns![function: Text, work_ns: Nanoseconds, ops: Number, expected_ns: Nanoseconds, factor: Factor],
             outliers(self.totals).into_iter(),
-            |&(name, it, expected)| (Reverse(it.work - expected), &self.names[name]),
+            |&(name, it, expected)| (Reverse(it.cpu() - expected), &self.names[name]),
             |(name, it, expected)| {
-                row![&self.names[name], it.work, u64::from(it.ops), expected, ratio(it.work, expected)]
+                row![&self.names[name], it.work, u64::from(it.ops), expected, ratio(it.cpu(), expected)]
             },
         )
     }
@@ -165,15 +181,7 @@ impl Tables<'_> {
             self.totals.patterns.iter().map(|(&key, it)| (self.both(key), it)),
             |&(names, it)| (Reverse((it.time, it.attempts)), names),
             |((name, kind), it)| {
-                let judged = it.judged > 0;
-                row![
-                    name,
-                    kind,
-                    it.time,
-                    it.attempts,
-                    judged.then_some(it.hits),
-                    judged.then_some(it.miss_time)
-                ]
+                row![name, kind, it.known_time(), it.attempts, it.known_hits(), it.known_miss_time()]
             },
         )
     }
@@ -310,9 +318,10 @@ impl Tables<'_> {
 }
 
 /// The functions that are slow for their size, each with the work that its size would explain.
+/// Time off the CPU does not count: a task that lost its core is not slow for its size.
 pub(super) fn outliers(totals: &Totals) -> Vec<(Name, Function, u64)> {
     let sized = || totals.functions.iter().filter(|(_, it)| it.ops > 0);
-    let mut costs: Vec<f64> = sized().map(|(_, it)| ratio(it.work, it.ops.into())).collect();
+    let mut costs: Vec<f64> = sized().map(|(_, it)| ratio(it.cpu(), it.ops.into())).collect();
     if costs.len() < FEWEST_PEERS {
         return Vec::new();
     }
@@ -320,7 +329,7 @@ pub(super) fn outliers(totals: &Totals) -> Vec<(Name, Function, u64)> {
     let median = *costs.select_nth_unstable_by(middle, f64::total_cmp).1;
     let least_excess = OUTLIER_SHARE * totals.work() as f64;
     let outlier = |(&name, &it): (&Name, &Function)| {
-        let (work, expected) = (it.work as f64, median * f64::from(it.ops));
+        let (work, expected) = (it.cpu() as f64, median * f64::from(it.ops));
         let is_outlier = work > OUTLIER_FACTOR * expected && work - expected >= least_excess;
         is_outlier.then_some((name, it, expected as u64))
     };
