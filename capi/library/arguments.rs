@@ -37,7 +37,7 @@ pub(crate) struct Span {
     pub(crate) tag: Text,
     pub(crate) name: Text,
     op: Text,
-    symbol: Text,
+    pub(crate) symbol: Text,
     file: Text,
     line: u32,
     column: u32,

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::{fs, ptr};
 
-use isopass_trace::{Detail, Ending, Lane, SpanStart, Value};
+use isopass_trace::{Detail, Ending, Lane, SpanStart, SpanSubject, Value};
 
 use crate::arguments::{self, Span};
 use crate::signals::AlternateStack;
@@ -23,6 +23,8 @@ pub(crate) struct ThreadTrace {
     lane: Lane,
     /// Outermost first.
     open: Vec<OpenSpan>,
+    /// The lane's subject if that is only a symbol, as for attempts that are added up. Otherwise empty.
+    lone_symbol: Vec<u8>,
 }
 
 struct OpenSpan {
@@ -53,7 +55,7 @@ impl Thread {
             self.signal_stack = AlternateStack::install_if_none();
         }
         let lane = session.recorder.lane(&thread_name());
-        self.traces.push(ThreadTrace { session, lane, open: Vec::new() });
+        self.traces.push(ThreadTrace { session, lane, open: Vec::new(), lone_symbol: Vec::new() });
         self.traces.len() - 1
     }
 }
@@ -70,11 +72,19 @@ impl ThreadTrace {
         let mut start = SpanStart::new(span.tag.bytes(), span.name.bytes());
         start.is_attempt = is_attempt;
         if is_attempt && recorder.detail() != Detail::All {
+            // The symbol shows if the attempt never ends. It seldom differs from that of the one before.
+            let symbol = span.symbol.bytes();
+            start.has_subject = !symbol.is_empty();
+            if start.has_subject && symbol != self.lone_symbol {
+                lane.set_subject(SpanSubject { symbol, ..SpanSubject::default() });
+                symbol.clone_into(&mut self.lone_symbol);
+            }
             return lane.begin(recorder.now(), start);
         }
         start.is_nested_pipeline = span.flags & arguments::SPAN_NESTED != 0;
         if let Some(subject) = span.subject() {
             lane.set_subject(subject);
+            self.lone_symbol.clear();
             start.has_subject = true;
         }
         let time = recorder.now();

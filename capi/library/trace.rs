@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use isopass_trace::{Detail, Header, Recorder, Recording, Sink, WholeFile};
+use isopass_trace::{Detail, Header, Recorder, Recording, TraceSink, WholeFile};
 
 use crate::arguments::{self, Options};
 use crate::destination::Destination;
@@ -128,7 +128,7 @@ impl Session {
     }
 }
 
-impl Sink for ErrnoSink {
+impl TraceSink for ErrnoSink {
     fn append(&mut self, events: &[u8], ending: &[u8]) -> io::Result<()> {
         let result = self.file.append(events, ending);
         result.inspect_err(|error| self.errno.store(c_library::errno_of(error), Ordering::Relaxed))

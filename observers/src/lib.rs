@@ -23,4 +23,4 @@ pub use snapshots::{Change, LastChange};
 pub use spans::TracingSpans;
 #[cfg(feature = "tracing")]
 pub use trace::TraceLayer;
-pub use trace::{Detail, ForeignSpan, Import, Sink, SpanImporter, Trace, TraceFile, TraceOptions};
+pub use trace::{Detail, ForeignSpan, Import, SpanImporter, Trace, TraceFile, TraceOptions, TraceSink};

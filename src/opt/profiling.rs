@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use super::console::Console;
 use super::interrupts::Interrupts;
 use super::{Error, Host};
-use crate::observers::{Detail, SpanImporter, Trace, TraceFile, TraceOptions};
+use crate::observers::{Detail, SpanImporter, Trace, TraceFile, TraceOptions, TraceSink};
 use crate::profile::ProfileWriter;
 use crate::runtime::Runtime;
 
@@ -98,15 +98,14 @@ impl<'a> Profiling<'a> {
     }
 }
 
-impl Write for Destinations {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.iter_mut().try_for_each(|file| file.write_all(bytes))?;
-        self.for_stdout.iter_mut().for_each(|text| text.extend_from_slice(bytes));
-        self.summary.iter_mut().try_for_each(|summary| summary.write_all(bytes))?;
-        Ok(bytes.len())
+impl TraceSink for Destinations {
+    fn append(&mut self, events: &[u8], ending: &[u8]) -> io::Result<()> {
+        self.file.iter_mut().try_for_each(|file| file.write_with_ending(events, ending))?;
+        self.for_stdout.iter_mut().for_each(|text| text.extend_from_slice(events));
+        self.summary.iter_mut().try_for_each(|summary| summary.write_all(events))
     }
 
-    fn flush(&mut self) -> io::Result<()> {
+    fn pass_on(&mut self) -> io::Result<()> {
         self.file.iter_mut().try_for_each(TraceFile::flush)
     }
 }

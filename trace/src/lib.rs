@@ -39,5 +39,5 @@ pub use header::{Detail, Header};
 pub use lane::Lane;
 pub use recorder::Recorder;
 pub use recording::Recording;
-pub use sink::{Sink, WholeFile};
+pub use sink::{TraceSink, WholeFile};
 pub use span::{Ending, Position, SpanStart, SpanSubject, Totals, Value};

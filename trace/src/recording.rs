@@ -7,7 +7,7 @@ use std::thread::{self, JoinHandle};
 
 use crate::ring::Doorbell;
 use crate::writer::Writer;
-use crate::{Header, Recorder, Sink};
+use crate::{Header, Recorder, TraceSink};
 
 /// A trace that is being written. Dropping it ends it too, but loses any error.
 pub struct Recording<S> {
@@ -15,7 +15,7 @@ pub struct Recording<S> {
     writer: Option<JoinHandle<io::Result<S>>>,
 }
 
-impl<S: Sink + Send + 'static> Recording<S> {
+impl<S: TraceSink + Send + 'static> Recording<S> {
     /// Starts a thread that writes a trace to `sink`, which needs no buffer.
     ///
     /// # Errors

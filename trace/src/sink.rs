@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, IoSlice, Seek, SeekFrom, Write};
 
 /// Takes a trace's text, on the writer's thread. Every [`Write`] is one.
-pub trait Sink {
+pub trait TraceSink {
     /// Appends `events`. If the process died now, `ending` after them would make the trace whole: it has the open
     /// spans and the closing bracket. A sink may ignore it, and must take it back at the next call if it does not.
     /// The last call has the real ending in `events`.
@@ -20,7 +20,7 @@ pub trait Sink {
     fn pass_on(&mut self) -> io::Result<()>;
 }
 
-impl<W: Write> Sink for W {
+impl<W: Write> TraceSink for W {
     fn append(&mut self, events: &[u8], _ending: &[u8]) -> io::Result<()> {
         self.write_all(events)
     }
@@ -67,14 +67,15 @@ impl WholeFile {
 
     /// After a write that got only part of the way, as on a full disk, ends the trace with the events before it.
     fn end_early(&mut self) -> io::Result<()> {
-        let ending: &[u8] = if self.events_length == 0 { b"" } else { b"\n]\n" };
+        let had_ending = (1..self.length).contains(&self.events_length);
+        let ending: &[u8] = if had_ending { b"\n]\n" } else { b"" };
         self.file.seek(SeekFrom::Start(self.events_length))?;
         self.file.write_all(ending)?;
         self.file.set_len(self.events_length + ending.len() as u64)
     }
 }
 
-impl Sink for WholeFile {
+impl TraceSink for WholeFile {
     fn append(&mut self, events: &[u8], ending: &[u8]) -> io::Result<()> {
         if !self.is_regular {
             return self.file.write_all(events);

@@ -70,7 +70,7 @@ enum {
     ISOPASS_SPAN_HAS_OPS = 2,
     /* One attempt at a pattern (tag "apply-pattern"), a fold (tag "fold") or another small change. It counts towards
      * the totals of the pass around it. It is a span in the file only at ISOPASS_DETAIL_ALL, or if it never ends,
-     * so below that detail only `tag` and `name` are read. */
+     * so below that detail only `tag`, `name` and `symbol` are read. */
     ISOPASS_SPAN_REWRITE = 4
 };
 

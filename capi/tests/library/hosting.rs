@@ -58,7 +58,11 @@ fn a_fatal_signal_still_kills_and_the_trace_names_the_pass_function_and_pattern(
         assert_eq!(output.status.signal(), Some(signal), "{scenario}");
         let pass = &named(&events, "canonicalize")[0]["args"];
         assert_eq!((&pass["symbol"], &pass["unfinished"]), (&json!("main"), &json!(true)), "{scenario}");
-        assert_eq!(named(&events, "Guilty")[0]["args"], json!({"unfinished": true}), "{scenario}");
+        assert_eq!(
+            named(&events, "Guilty")[0]["args"],
+            json!({"symbol": "main", "unfinished": true}),
+            "{scenario}"
+        );
     }
 }
 

@@ -13,7 +13,7 @@ use std::io;
 use std::sync::Arc;
 
 use isopass_runtime::{HookId, Observer, Runtime};
-pub use isopass_trace::{Detail, Sink};
+pub use isopass_trace::{Detail, TraceSink};
 use isopass_trace::{Ending, Header, Recording, SpanStart};
 
 pub use file::TraceFile;
@@ -58,7 +58,7 @@ pub struct TraceOptions {
     pub command: Vec<String>,
 }
 
-impl<W: Sink + Send + 'static> Trace<W> {
+impl<W: TraceSink + Send + 'static> Trace<W> {
     /// Starts to write the actions of `runtime` to `sink`: a [`TraceFile`] or any other [`io::Write`]. It needs no
     /// buffer.
     ///

@@ -16,7 +16,7 @@ use row::Row;
 use crate::json::Json;
 use crate::recorder::NewLane;
 use crate::system::MemoryGauge;
-use crate::{Header, Recorder, Sink};
+use crate::{Header, Recorder, TraceSink};
 
 /// How often the lanes are read and the counters sampled.
 const TICK: Duration = Duration::from_millis(10);
@@ -48,7 +48,7 @@ impl Drop for EndNotice {
     }
 }
 
-impl<S: Sink> Writer<S> {
+impl<S: TraceSink> Writer<S> {
     pub(crate) fn new(sink: S, header: &Header, recorder: Recorder, new_lanes: Receiver<NewLane>) -> Self {
         let document = Document::new(header);
         Self { sink: Ok(sink), recorder, new_lanes, rows: Vec::new(), document, ending: Vec::new() }
@@ -75,7 +75,7 @@ impl<S: Sink> Writer<S> {
             }
             if now >= next_flush || is_flush_asked {
                 self.write();
-                self.with_sink(S::pass_on);
+                self.pass_on();
                 shared.flushes_done.store(flushes_asked, Ordering::Release);
                 next_flush = now + FLUSH_INTERVAL;
             }
@@ -152,9 +152,9 @@ impl<S: Sink> Writer<S> {
         self.document.text.clear();
     }
 
-    fn with_sink(&mut self, work: impl FnOnce(&mut S) -> io::Result<()>) {
+    fn pass_on(&mut self) {
         if let Ok(sink) = &mut self.sink
-            && let Err(error) = work(sink)
+            && let Err(error) = sink.pass_on()
         {
             self.sink = Err(error);
         }
