@@ -12,7 +12,7 @@ pub(super) struct Console<'a, 'h> {
     tool: &'a Tool,
     host: &'a Host<'h>,
     stderr: &'a mut dyn Write,
-    colour: bool,
+    pub(super) colour: bool,
     sources: Sources<'static>,
     /// A file whose text was not kept, to read again when a diagnostic first needs it.
     unread: Option<(String, PathBuf)>,
@@ -37,6 +37,9 @@ pub(super) struct Filter {
     /// Has no effect: a diagnostic quotes its source line, and never the op
     #[arg(long)]
     mlir_print_op_on_diagnostic: bool,
+    /// Has no effect, but on a delegate
+    #[arg(long, hide = true)]
+    mlir_print_stacktrace_on_diagnostic: bool,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]

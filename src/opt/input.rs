@@ -1,6 +1,7 @@
 //! The input's text, and its parts under `--split-input-file`.
 
-use std::io::Read;
+use std::fs::{self, File};
+use std::io::{self, Read};
 use std::path::Path;
 
 use super::Error;
@@ -24,13 +25,26 @@ pub(super) struct Chunk<'a> {
 }
 
 impl Input {
-    pub(super) fn read(path: &Path, stdin: &mut dyn Read) -> Result<Self, Error> {
+    /// Fails as `read` would on a file that is not there to read, but waits for no pipe.
+    pub(super) fn check(path: &Path) -> Result<(), Error> {
+        if path == Path::new("-") {
+            return Ok(());
+        }
+        let opened = fs::metadata(path).and_then(|metadata| match metadata.file_type() {
+            kind if kind.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+            kind if kind.is_file() => File::open(path).map(drop),
+            _ => Ok(()),
+        });
+        opened.map_err(|error| Error::file("read", path, &error))
+    }
+
+    pub(super) fn read(path: &Path, stdin: &mut dyn Read, may_map: bool) -> Result<Self, Error> {
         Ok(if path == Path::new("-") {
             let mut text = Vec::new();
             stdin.read_to_end(&mut text).map_err(|error| Error::io("read", "the standard input", &error))?;
             Self { name: "<stdin>".into(), text: Text::Read(text), is_regular_file: false }
         } else {
-            let text = Text::of_file(path).map_err(|error| Error::file("read", path, &error))?;
+            let text = Text::of_file(path, may_map).map_err(|error| Error::file("read", path, &error))?;
             Self { name: path.to_string_lossy().into(), text, is_regular_file: path.is_file() }
         })
     }
@@ -51,6 +65,11 @@ impl Input {
         chunks.push(rest);
         chunks
     }
+}
+
+/// The message for a text that [was truncated](Text::was_truncated).
+pub(super) fn truncation(name: &str) -> String {
+    format!("cannot read '{name}': the file was truncated while it was being read")
 }
 
 impl Chunk<'_> {

@@ -1,4 +1,4 @@
-//! Tidies up when SIGINT or SIGTERM ends the process.
+//! Tidies up when a signal ends the process.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -43,11 +43,6 @@ impl Interrupts {
         })
     }
 
-    /// Whether signals are handled already, so that one more cleanup costs nothing.
-    pub(super) fn is_watching(&self) -> bool {
-        self.cleanups.is_some()
-    }
-
     /// Has a signal remove the file that `make` creates, with no moment in between. `make` must not block.
     pub(super) fn remove_on_signal<T>(
         &mut self,
@@ -77,7 +72,7 @@ fn watch(cleanups: Arc<Cleanups>) -> std::io::Result<()> {
     use std::io::Write;
     use std::sync::atomic::{AtomicBool, Ordering};
 
-    use signal_hook::consts::{SIGINT, SIGTERM};
+    use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
     use signal_hook::{flag, iterator::Signals, low_level};
 
     // A second signal ends the process at once, in case the tidying hangs.
@@ -96,8 +91,12 @@ fn watch(cleanups: Arc<Cleanups>) -> std::io::Result<()> {
         );
         let _ = low_level::emulate_default_handler(signal);
     })?;
-    [SIGINT, SIGTERM].into_iter().try_for_each(|signal| {
-        flag::register_conditional_default(signal, Arc::clone(&armed))?;
+    let fatal = [SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU];
+    fatal.into_iter().filter(|&signal| !super::signals::is_ignored(signal)).try_for_each(|signal| {
+        // These two come again with nobody asking: from the shell after the terminal, and each second.
+        if ![SIGHUP, SIGXCPU].contains(&signal) {
+            flag::register_conditional_default(signal, Arc::clone(&armed))?;
+        }
         handle.add_signal(signal)
     })
 }

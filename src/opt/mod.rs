@@ -14,6 +14,7 @@
 mod alarm;
 mod allocator;
 mod args;
+mod claims;
 mod console;
 mod debugging;
 mod delegate;
@@ -27,6 +28,8 @@ mod output;
 mod profiling;
 mod progress;
 mod session;
+#[cfg(unix)]
+mod signals;
 mod text;
 
 use std::ffi::OsString;
@@ -60,7 +63,7 @@ impl Tool {
     }
 
     /// Runs as the whole program, on the process's arguments and streams. The process should end next: this may
-    /// handle SIGINT and SIGTERM from now on, and does not take the time to free memory.
+    /// handle signals from now on, and does not take the time to free memory.
     pub fn main(self) -> ExitCode {
         self.main_with(std::env::args_os().collect())
     }
@@ -71,6 +74,8 @@ impl Tool {
     pub fn main_with(self, command: Vec<OsString>) -> ExitCode {
         let colour =
             io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        #[cfg(unix)]
+        signals::survive_file_size_limit();
         let (stdout, stderr) = (&mut io::stdout(), &mut io::stderr());
         let host = Host { stdout: Mutex::new(stdout), owns_process: true };
         let code = self.run_in(&host, command, &mut io::stdin(), stderr, colour);
@@ -103,6 +108,7 @@ impl Tool {
         let result = args::parse(self, &command).and_then(|request| match request {
             args::Request::Show(text) => host.print(&text),
             args::Request::Run(args) => {
+                console.colour = args.color.unwrap_or(colour);
                 args.loading.load(&self.ctx, &mut console)?;
                 if args.show_dialects {
                     return host.print(listings::dialects(&self.ctx));

@@ -11,19 +11,16 @@ use super::console::Console;
 use super::debugging::{DebugArgs, Debugging, Setting};
 use super::delegate::{self, Delegate};
 use super::expectations::Expectations;
-use super::input::{Chunk, Input};
+use super::input::{Chunk, Input, truncation};
 use super::interrupts::Interrupts;
 use super::output::Output;
 use super::profiling::Profiling;
 use super::progress::Progress;
 use super::text::Text;
-use super::{Error, Host, Tool};
+use super::{Error, Host, Tool, claims};
 use crate::ir::text::ReadOptions;
 use crate::ir::{Diagnostic, Loc};
 use crate::runtime::{Action, Cancellation, Failure, Message, Pipeline, Runtime, Sink, Tag, Task};
-
-/// With less input than this, a run is over before anyone can interrupt it.
-const INTERRUPTIBLE_BYTES: usize = 64 << 10;
 
 pub(super) fn run(
     tool: &Tool,
@@ -34,12 +31,9 @@ pub(super) fn run(
     console: &mut Console<'_, '_>,
 ) -> Result<(), Error> {
     let pipeline = pipeline(tool, args)?;
-    args.profile.file().map_or(Ok(()), |trace| refuse_overwriting_input("trace", trace, &args.input))?;
-    if args.output != Path::new("-")
-        && args.profile.file().is_some_and(|trace| trace == args.output && !trace.starts_with("/dev"))
-    {
-        return Err(Error::Message("the trace and the output cannot be one file".into()));
-    }
+    // Before any file is opened for writing.
+    let replaces_input = claims::check(args, host)?;
+    Input::check(&args.input)?;
     console.filter = args.diagnostics;
     let threads = if args.mlir_disable_threading { Some(NonZeroUsize::MIN) } else { args.threads };
     let runtime = threads.map_or_else(Runtime::new, Runtime::with_threads);
@@ -70,7 +64,11 @@ pub(super) fn run(
     let result = console.conclude(result);
     let debugged = session.debugging.map_or(Ok(()), |debugging| debugging.finish(console));
     let profiled = profiling.map_or(Ok(()), |profiling| profiling.finish(host, console));
-    interrupts.unless_interrupted(|| profiled.and(debugged).and(result)?.commit())
+    interrupts.unless_interrupted(|| {
+        let mut output = profiled.and(debugged).and(result)?;
+        output.replaces_input = replaces_input;
+        output.commit()
+    })
 }
 
 fn pipeline(tool: &Tool, args: &Args) -> Result<Pipeline, Error> {
@@ -88,15 +86,6 @@ fn pipeline(tool: &Tool, args: &Args) -> Result<Pipeline, Error> {
         pipeline.add_pass(passes.create(name, options, &tool.ctx)?);
     }
     Ok(pipeline)
-}
-
-/// For a file that is emptied before the input is read.
-pub(super) fn refuse_overwriting_input(what: &str, file: &Path, input: &Path) -> Result<(), Error> {
-    let file = file.canonicalize().ok().filter(|file| file.is_file());
-    match file.filter(|file| input.canonicalize().is_ok_and(|input| input == *file)) {
-        Some(_) => Err(Error::Message(format!("the {what} would overwrite the input '{}'", input.display()))),
-        None => Ok(()),
-    }
 }
 
 struct Session<'a, 'h> {
@@ -120,22 +109,24 @@ impl<'a, 'h> Session<'a, 'h> {
         interrupts: &mut Interrupts,
     ) -> Result<Output<'a, 'h>, Error> {
         let args = self.args;
+        // Parts and trials are copies, which a mapping would not save.
+        let is_parsed_once = !args.is_split_or_verified() && self.bisect_command().is_none();
+        let may_map = self.host.owns_process && is_parsed_once;
         let read = Action::new(Tag::READ, Tag::READ.name());
-        let input = self
-            .runtime
-            .run(console, |task| Ok(task.phase(read, &mut (), |_, ()| Input::read(&args.input, stdin))));
+        let input = self.runtime.run(console, |task| {
+            Ok(task.phase(read, &mut (), |_, ()| Input::read(&args.input, stdin, may_map)))
+        });
         let input = input.map_err(|_| Error::Reported)??;
         let bisection = self.debugging.as_ref().zip(self.bisect_command());
         let path = if bisection.is_some() { Path::new("-") } else { &args.output };
         // Opening a pipe may block, and makes no draft.
         let may_have_draft = path != Path::new("-") && (path.is_file() || !path.exists());
         let open = || Output::open(path, self.host);
-        let mut output =
-            if may_have_draft && (input.text.len() >= INTERRUPTIBLE_BYTES || interrupts.is_watching()) {
-                interrupts.remove_on_signal(open, |output| Some(output.as_ref().ok()?.draft()?.to_owned()))?
-            } else {
-                open()?
-            };
+        let mut output = if may_have_draft {
+            interrupts.remove_on_signal(open, |output| Some(output.as_ref().ok()?.draft()?.to_owned()))?
+        } else {
+            open()?
+        };
         match input.is_regular_file {
             true => console.quote_file(&input.name, args.input.clone()),
             false => console.quote_text(&input.name, input.text.to_vec()),
@@ -146,7 +137,7 @@ impl<'a, 'h> Session<'a, 'h> {
                 self.compile(&input.name, (1, 0), text, sink, &mut printed).ok()?.then_some(printed)
             })?;
             Ok(true)
-        } else if args.split_input_file.is_none() && args.verify_diagnostics.is_none() {
+        } else if !args.is_split_or_verified() {
             self.compile(&input.name, (1, 0), input.text, console, &mut output)
         } else {
             self.compile_chunks(&input, console, &mut output)
@@ -226,7 +217,11 @@ impl<'a, 'h> Session<'a, 'h> {
         output: &mut (dyn Write + Send),
     ) -> Result<io::Result<()>, Failure> {
         let dropping = Action::new(Tag::DROP, Tag::DROP.name());
-        let mut parsed = task.parse(&self.tool.ctx, &text, &options)?;
+        let parsed = task.parse(&self.tool.ctx, &text, &options);
+        if text.was_truncated() {
+            return Err(Diagnostic::error(Loc::UNKNOWN, truncation(&options.file)).into());
+        }
+        let mut parsed = parsed?;
         task.phase(dropping, &mut (), |_, ()| drop((text, options)));
         task.verify(&parsed.body, parsed.body.root())?;
         #[cfg(feature = "transform")]

@@ -1,8 +1,8 @@
 //! The bytes of the input. A large file is mapped, which saves copying it and lets go of what has been parsed.
 //!
 //! The argument for `unsafe`: the mapping is read-only and backed by the file, so pages that are dropped come back
-//! with the same bytes. That holds unless the file is overwritten in place during the run. This program never
-//! does that, since it replaces its output by renaming; that no other does is assumed, as in mlir-opt.
+//! with the same bytes. That holds unless another process changes the file in place during the run. Only safe code
+//! reads the bytes, and if the file shrinks, `signals` turns the fault into an error.
 #![allow(unsafe_code)]
 
 use std::fs::File;
@@ -14,6 +14,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use memmap2::Mmap;
 
+#[cfg(unix)]
+use super::signals::Guard;
 use crate::ir::text::Progress;
 
 /// A smaller file is read, and a mapped one drops its pages each time that this many bytes have been parsed.
@@ -25,20 +27,37 @@ pub(super) enum Text {
 }
 
 pub(super) struct Mapping {
+    /// Before `map`, so that it is dropped first.
+    #[cfg(unix)]
+    guard: Guard,
     map: Mmap,
+    file: File,
     parsed: AtomicUsize,
 }
 
 impl Text {
-    pub(super) fn of_file(path: &Path) -> io::Result<Self> {
+    /// Mapping needs a signal handler, which only the owner of the process may set.
+    pub(super) fn of_file(path: &Path, may_map: bool) -> io::Result<Self> {
         let mut file = File::open(path)?;
-        if file.metadata()?.len() < WINDOW as u64 {
-            let mut bytes = Vec::new();
-            return file.read_to_end(&mut bytes).map(|_| Self::Read(bytes));
+        if may_map
+            && file.metadata()?.len() >= WINDOW as u64
+            && let Some(mapping) = Mapping::of(&file)
+        {
+            return Ok(Self::Mapped(Arc::new(mapping)));
         }
-        // SAFETY: see the module's comment.
-        let map = unsafe { Mmap::map(&file) }?;
-        Ok(Self::Mapped(Arc::new(Mapping { map, parsed: AtomicUsize::new(0) })))
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes).map(|_| Self::Read(bytes))
+    }
+
+    /// Whether the file has shrunk, so that what was read of it may be zeros.
+    pub(super) fn was_truncated(&self) -> bool {
+        let Self::Mapped(mapping) = self else { return false };
+        #[cfg(unix)]
+        if mapping.guard.was_hit() {
+            return true;
+        }
+        // The rest of the last page turns to zeros with no fault.
+        mapping.file.metadata().is_ok_and(|now| now.len() < mapping.map.len() as u64)
     }
 
     pub(super) fn progress(&self) -> Option<Arc<dyn Progress>> {
@@ -46,6 +65,23 @@ impl Text {
             Self::Read(_) => None,
             Self::Mapped(mapping) => Some(mapping.clone()),
         }
+    }
+}
+
+impl Mapping {
+    fn of(file: &File) -> Option<Self> {
+        let file = file.try_clone().ok()?;
+        // SAFETY: see the module's comment.
+        let map = unsafe { Mmap::map(&file) }.ok()?;
+        #[cfg(unix)]
+        let guard = Guard::new(&map)?;
+        Some(Self {
+            #[cfg(unix)]
+            guard,
+            map,
+            file,
+            parsed: AtomicUsize::new(0),
+        })
     }
 }
 

@@ -5,6 +5,9 @@ mod debugging;
 mod delegating;
 #[cfg(unix)]
 mod docs;
+mod flags;
+#[cfg(target_os = "linux")]
+mod keeping_files;
 mod loaded_traits;
 mod loading;
 #[cfg(target_os = "linux")]

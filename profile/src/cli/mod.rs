@@ -1,6 +1,7 @@
 //! The `isopass-prof` command line. This is the only part of the crate that prints.
 
 mod bench;
+pub mod files;
 mod output;
 mod stopwatch;
 

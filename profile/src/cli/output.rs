@@ -1,12 +1,12 @@
 //! Writes a result to standard output, or to a file that is replaced only on success.
 
-use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
+use super::files::Replacement;
 use crate::Error;
 
 #[derive(clap::Args)]
@@ -38,28 +38,15 @@ impl Output {
 }
 
 fn replace(path: &Path, content: impl FnOnce(&mut dyn Write) -> Result<(), Error>) -> Result<(), Error> {
-    let fill = |file: &File| {
-        if path.extension().is_none_or(|extension| extension != "gz") {
-            return buffered(file, content);
-        }
-        let mut encoder = GzEncoder::new(file, Compression::fast());
+    let mut file = Replacement::open(path)?;
+    if path.extension().is_some_and(|extension| extension == "gz") {
+        let mut encoder = GzEncoder::new(&mut file, Compression::fast());
         buffered(&mut encoder, content)?;
-        Ok(encoder.try_finish()?)
-    };
-    let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-        return fill(&File::create(path)?);
+        encoder.try_finish()?;
+    } else {
+        buffered(&mut file, content)?;
     }
-    // A symbolic link keeps pointing at the new content.
-    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = target.parent().unwrap_or(&target);
-    let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    fill(draft.as_file())?;
-    if let Some(existing) = existing {
-        draft.as_file().set_permissions(existing.permissions())?;
-    }
-    draft.persist(&target).map_err(|failure| failure.error)?;
-    Ok(())
+    Ok(file.commit()?)
 }
 
 fn buffered(out: impl Write, content: impl FnOnce(&mut dyn Write) -> Result<(), Error>) -> Result<(), Error> {

@@ -33,8 +33,7 @@ impl<'a> Reports<'a> {
     ) -> Result<Self, Error> {
         let runtime = setting.runtime;
         let dumps = attach(runtime, dump_options(&flags.dumps, setting)?.map(IrDumps::new));
-        let log =
-            flags.log_actions_to.as_deref().map(|path| open_log(path, &setting.args.input)).transpose()?;
+        let log = flags.log_actions_to.as_deref().map(open_log).transpose()?;
         let log = attach(runtime, log.map(|log| log.with_filter(flags.log_mlir_actions_filter.clone())));
         if let Some(log) = log.clone() {
             interrupts.on_signal(move || drop(log.flush()));
@@ -99,18 +98,19 @@ fn indented(ops: &[String]) -> String {
     if ops.is_empty() { "  (none)\n".into() } else { ops.iter().map(|op| format!("  {op}\n")).collect() }
 }
 
-fn open_log(path: &Path, input: &Path) -> Result<ActionLog, Error> {
+fn open_log(path: &Path) -> Result<ActionLog, Error> {
     if path == Path::new("-") {
         return Ok(ActionLog::to_sink());
     }
-    crate::opt::session::refuse_overwriting_input("log", path, input)?;
     File::create(path).map(ActionLog::new).map_err(|error| Error::file("write", path, &error))
 }
 
 fn dump_options(flags: &DumpArgs, setting: Setting<'_, '_>) -> Result<Option<DumpOptions>, Error> {
     let passes = &setting.tool.passes;
     let mut names = flags.mlir_print_ir_before.iter().chain(&flags.mlir_print_ir_after);
-    if let Some(name) = names.find(|name| passes.get(name).is_none() && setting.args.delegate_to.is_none()) {
+    if let Some(name) =
+        names.find(|name| passes.get(name).is_none() && setting.args.delegation.delegate_to.is_none())
+    {
         let error = PipelineError::new(format!("there is no pass named '{name}' to print the IR around"));
         return Err(error.suggesting(name, passes.iter().map(|pass| pass.name())).into());
     }

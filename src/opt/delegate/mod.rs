@@ -5,6 +5,7 @@
 //! (`process`) and folds its trace into ours (`spans`).
 
 mod batch;
+mod flags;
 mod messages;
 mod plan;
 mod process;
@@ -25,6 +26,7 @@ use crate::ir::Resources;
 use crate::ir::text::Parsed;
 use crate::observers::SpanImporter;
 use crate::runtime::{PassDef, PassRegistry, Pipeline, PipelineError, Runtime, Task};
+pub(super) use flags::DelegateArgs;
 
 /// What an error about an unknown pass ends with.
 pub(super) const ADVICE: &str = "--delegate-to=PROGRAM hands unknown passes to a program such as mlir-opt";
@@ -53,7 +55,7 @@ pub(super) struct Delegate {
 /// The tool's passes and, under `--delegate-to`, a placeholder for every other name.
 pub(super) fn registry(tool: &Tool, args: &Args) -> PassRegistry {
     let mut registry = tool.passes.clone();
-    if args.delegate_to.is_some() {
+    if args.delegation.delegate_to.is_some() {
         registry.set_fallback(|name, options| {
             let text = if options.is_empty() { name.into() } else { format!("{name}{{{options}}}") };
             let problem = format!("cannot run '{name}', because it is delegated from inside another pass");
@@ -73,7 +75,7 @@ impl Delegate {
         importer: Option<SpanImporter>,
         interrupts: &mut Interrupts,
     ) -> Option<Arc<Self>> {
-        let program = args.delegate_to.clone()?;
+        let program = args.delegation.delegate_to.clone()?;
         let flags = [
             ("--allow-unregistered-dialect", args.allow_unregistered_dialect),
             ("--no-implicit-module", args.no_implicit_module),

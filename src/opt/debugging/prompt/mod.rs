@@ -80,7 +80,7 @@ impl Debugger {
         for spec in &flags.breakpoints {
             prompt.number(prompt.breakpoints.add(spec.clone()));
             if let BreakpointSpec::Pass(name) = spec
-                && setting.args.delegate_to.is_none()
+                && setting.args.delegation.delegate_to.is_none()
                 && setting.tool.passes.get(name).is_none()
                 && !name.contains(['(', ','])
             {

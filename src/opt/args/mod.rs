@@ -1,19 +1,23 @@
 //! The flags. A feature with flags of its own declares them in its module, and is flattened into [`Args`].
 
+mod response_files;
+mod spelling;
+
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::builder::BoolishValueParser;
-use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser};
+use clap::{Arg, ArgAction, ArgMatches, CommandFactory, FromArgMatches, Parser};
 
+use super::claims::{self, Use};
 use super::debugging::DebugArgs;
+use super::delegate::DelegateArgs;
 use super::expectations::Strictness;
 use super::loading::LoadArgs;
 use super::profiling::ProfileArgs;
 use super::{Error, Tool, listings};
 use crate::ir::text::PrintOptions;
-use crate::runtime::PipelineError;
 
 const SPLIT_MARKER: &str = "// -----";
 /// Far above any machine's cores, and below what would exhaust the system's threads.
@@ -33,7 +37,7 @@ pub(super) struct Args {
     #[arg(default_value = "-", hide_default_value = true)]
     pub(super) input: PathBuf,
     /// The file to write, or - for the standard output. It is replaced only on success
-    #[arg(short, alias = "o", value_name = "FILE", default_value = "-", hide_default_value = true)]
+    #[arg(short, value_name = "FILE", default_value = "-", hide_default_value = true)]
     pub(super) output: PathBuf,
     /// The passes to run, such as 'builtin.module(func.func(cse),symbol-dce)'
     #[arg(short, long, value_name = "PIPELINE")]
@@ -41,9 +45,6 @@ pub(super) struct Args {
     /// The passes that were given as flags, each with its options.
     #[arg(skip)]
     pub(super) passes: Vec<(String, String)>,
-    /// Run the passes that this program lacks with PROGRAM, which takes mlir-opt's flags
-    #[arg(long, value_name = "PROGRAM")]
-    pub(super) delegate_to: Option<PathBuf>,
     /// Print the pipeline, with all its options, before running it
     #[arg(long)]
     pub(super) dump_pass_pipeline: bool,
@@ -71,6 +72,13 @@ pub(super) struct Args {
     /// Compare the diagnostics with the input's 'expected-error {{text}}' comments and the like
     #[arg(long, value_name = "WHICH", num_args = 0..=1, require_equals = true, default_missing_value = "all")]
     pub(super) verify_diagnostics: Option<Strictness>,
+    /// Colour the diagnostics [default: if they go to a terminal and NO_COLOR is not set]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true",
+        value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    pub(super) color: Option<bool>,
+    /// Has no effect: the input is always verified
+    #[arg(long, hide = true)]
+    pub(super) mlir_very_unsafe_disable_verifier_on_parsing: bool,
     /// List the passes and their options
     #[arg(long)]
     list_passes: bool,
@@ -85,6 +93,14 @@ pub(super) struct Args {
     /// Present only if the command line has a flag that is not declared here.
     #[arg(skip)]
     pub(super) debug: Option<DebugArgs>,
+    /// The files that flags name, but for the input and the output.
+    #[arg(skip)]
+    pub(super) files: Vec<(Use, PathBuf)>,
+    /// The long flags that were given, with their values.
+    #[arg(skip)]
+    pub(super) given: Vec<OsString>,
+    #[command(flatten, next_help_heading = "Delegating")]
+    pub(super) delegation: DelegateArgs,
     #[command(flatten, next_help_heading = "Printing")]
     pub(super) print: PrintArgs,
     #[command(flatten, next_help_heading = "Diagnostics")]
@@ -93,9 +109,17 @@ pub(super) struct Args {
     pub(super) profile: ProfileArgs,
 }
 
+impl Args {
+    /// Whether the input is taken in parts, or its diagnostics are compared with its comments.
+    pub(super) fn is_split_or_verified(&self) -> bool {
+        self.split_input_file.is_some() || self.verify_diagnostics.is_some()
+    }
+}
+
 const AFTER_HELP: &str =
     "Each pass is a flag too, as in --cse --canonicalize='max-iterations=2'; --list-passes names them.
-One dash works wherever two do. ISOPASS_LOG=info (or debug, trace, isopass::TAG=LEVEL) logs actions as they end.";
+One dash works wherever two do, and @FILE stands for the words in FILE.
+ISOPASS_LOG=info (or debug, trace, isopass::TAG=LEVEL) logs actions as they end.";
 
 #[derive(clap::Args)]
 pub(super) struct PrintArgs {
@@ -159,6 +183,7 @@ impl PrintArgs {
 
 /// Reads a command line that starts with the program's name.
 pub(super) fn parse(tool: &Tool, words: &[OsString]) -> Result<Request, Error> {
+    let (words, response_files) = response_files::expand(words)?;
     let mut command = Args::command().name(&tool.name).bin_name(&tool.name);
     // Most runs have no debugging flag, and need not pay for declaring them.
     let debugs = words.iter().any(|word| needs_all_flags(tool, &command, &word.to_string_lossy()));
@@ -166,11 +191,15 @@ pub(super) fn parse(tool: &Tool, words: &[OsString]) -> Result<Request, Error> {
         command = <DebugArgs as clap::Args>::augment_args(command);
     }
     let command = command.mut_args(accept_boolean_value);
-    let (flags, passes) = separate_passes(tool, &command, words)?;
+    let spelling::Respelled { words, passes } = spelling::respell(tool, &command, &words)?;
+    let long_flags = words.iter().skip(1).take_while(|word| *word != "--");
+    let given = long_flags.filter(|word| word.as_encoded_bytes().starts_with(b"--")).cloned().collect();
     let all_flags = debugs.then(|| command.clone());
-    let args = command.try_get_matches_from(flags).and_then(|matches| {
+    let args = command.try_get_matches_from(words).and_then(|matches| {
         let debug = debugs.then(|| DebugArgs::from_arg_matches(&matches)).transpose()?;
-        Ok(Args { passes, debug, ..Args::from_arg_matches(&matches)? })
+        let flag_files = response_files.into_iter().map(|path| (Use::Reads("file of flags"), path));
+        let files = flag_files.chain(named_files(&matches)).collect();
+        Ok(Args { passes, debug, files, given, ..Args::from_arg_matches(&matches)? })
     });
     let args = match args {
         Ok(args) => args,
@@ -182,10 +211,18 @@ pub(super) fn parse(tool: &Tool, words: &[OsString]) -> Result<Request, Error> {
     if let Some((shell, command)) = args.completions.zip(all_flags) {
         return Ok(Request::Show(listings::completions(tool, shell, command)));
     }
+    args.delegation.check()?;
     Ok(if args.list_passes {
         Request::Show(listings::passes(&tool.passes))
     } else {
         Request::Run(Box::new(args))
+    })
+}
+
+fn named_files(matches: &ArgMatches) -> impl Iterator<Item = (Use, PathBuf)> {
+    claims::FLAGS.iter().flat_map(|&(flag, usage)| {
+        let paths = matches.try_get_raw(&flag.replace('-', "_")).ok().flatten();
+        paths.into_iter().flatten().map(move |path| (usage, path.into()))
     })
 }
 
@@ -209,48 +246,6 @@ fn accept_boolean_value(arg: Arg) -> Arg {
         .value_name("BOOL")
         .hide_possible_values(true)
         .hide_default_value(true)
-}
-
-type PassFlags = Vec<(String, String)>;
-
-/// Takes out the flags that name passes, and gives each other long flag two dashes.
-fn separate_passes(
-    tool: &Tool,
-    command: &clap::Command,
-    words: &[OsString],
-) -> Result<(Vec<OsString>, PassFlags), Error> {
-    let long_names = || command.get_arguments().filter_map(Arg::get_long).chain(["help", "version"]);
-    let delegates = words
-        .iter()
-        .any(|word| word.to_string_lossy().trim_start_matches('-').split('=').next() == Some("delegate-to"));
-    let (mut flags, mut passes, mut words) = (Vec::new(), Vec::new(), words.iter().cloned());
-    flags.extend(words.next());
-    while let Some(word) = words.next() {
-        let text = word.to_string_lossy();
-        let Some(flag) = text.strip_prefix("--").or(text.strip_prefix('-')) else {
-            flags.push(word);
-            continue;
-        };
-        let (name, value) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
-        if text == "--" {
-            flags.push(word);
-            flags.extend(&mut words);
-        } else if long_names().any(|known| known == name) {
-            let mut dashed = OsString::from(if text.starts_with("--") { "" } else { "-" });
-            dashed.push(&word);
-            flags.push(dashed);
-        } else if tool.passes.get(name).is_some() || (delegates && name.len() > 1) {
-            passes.push((name.into(), value.unwrap_or_default().into()));
-        } else if name.len() <= 1 {
-            flags.push(word);
-        } else {
-            let error = PipelineError::new(format!("there is no pass or flag named '{name}'"));
-            let error =
-                error.suggesting(name, tool.passes.iter().map(|pass| pass.name()).chain(long_names()));
-            return Err(Error::unknown_pass(&error));
-        }
-    }
-    Ok((flags, passes))
 }
 
 fn thread_count(text: &str) -> Result<NonZeroUsize, String> {

@@ -1,0 +1,54 @@
+//! The flags of delegation, and which of a run's flags each of the program's processes gets.
+
+use std::path::PathBuf;
+
+use crate::opt::Error;
+
+#[derive(clap::Args)]
+pub(in crate::opt) struct DelegateArgs {
+    /// Hand PROGRAM, which takes mlir-opt's flags, the passes that this one lacks or would do less well
+    #[arg(long, value_name = "PROGRAM")]
+    pub(in crate::opt) delegate_to: Option<PathBuf>,
+    /// Hand that program every pass
+    #[arg(long)]
+    pub(super) delegate_all: bool,
+    /// Have that program write the result as bytecode
+    #[arg(long)]
+    pub(super) emit_bytecode: bool,
+    /// The version of that bytecode
+    #[arg(long, value_name = "N")]
+    emit_bytecode_version: Option<u64>,
+    /// Leave the data of resources out of that bytecode
+    #[arg(long)]
+    elide_resource_data_from_bytecode: bool,
+    /// Have that program load the dialects in an IRDL file
+    #[arg(long, value_name = "FILE")]
+    irdl_file: Option<PathBuf>,
+    /// Have that program load a library of dialects. May be repeated
+    #[arg(long, value_name = "FILE")]
+    load_dialect_plugin: Vec<PathBuf>,
+    /// Have that program load a library of passes. May be repeated
+    #[arg(long, value_name = "FILE")]
+    load_pass_plugin: Vec<PathBuf>,
+}
+
+impl DelegateArgs {
+    pub(in crate::opt) fn check(&self) -> Result<(), Error> {
+        let needing_a_program = [
+            ("delegate-all", self.delegate_all),
+            ("emit-bytecode", self.emit_bytecode),
+            ("irdl-file", self.irdl_file.is_some()),
+            ("load-dialect-plugin", !self.load_dialect_plugin.is_empty()),
+            ("load-pass-plugin", !self.load_pass_plugin.is_empty()),
+        ];
+        match needing_a_program.iter().find(|(_, is_given)| *is_given) {
+            Some((flag, _)) if self.delegate_to.is_none() => Err(Error::Message(format!(
+                "--{flag} needs --delegate-to=PROGRAM, with a program such as mlir-opt"
+            ))),
+            _ if self.emit_bytecode_version.is_some() && !self.emit_bytecode => {
+                Err(Error::Message("--emit-bytecode-version needs --emit-bytecode".into()))
+            }
+            _ => Ok(()),
+        }
+    }
+}
