@@ -186,27 +186,33 @@ impl Body {
             && body.regions(op).iter().all(|&region| body.entry_block(region).is_none())
     }
 
-    /// Gives each symbol reference in the op's attributes, at any depth. In a type or an attribute that is kept as
-    /// text, each `@name` counts as one.
+    /// Gives each symbol reference in the op's attributes and in the types of the values that it defines, at any
+    /// depth. In a type or an attribute that is kept as text, each `@name` counts as one.
     #[inline]
     pub fn symbol_references(&self, op: Op, mut found: impl FnMut(Attr)) {
-        if self.plainly_refers_to_nothing(op) {
-            return;
-        }
-        let mut search = |attr: Attr| {
-            if attr.0.is_referring() {
-                references_inside(self.ctx(), attr.into(), &mut found);
+        let ctx = self.ctx();
+        let mut search = |holder: TypeOrAttr| {
+            if holder.marks().contains(Marks::REFERRING) {
+                references_inside(ctx, holder, &mut found);
             }
         };
+        self.results(op).for_each(|result| search(self.ty(result).into()));
         let (body, op) = self.resolve(op);
-        body.props(op).flatten().for_each(&mut search);
-        if !body.is_plain(op) {
-            body.discardable_dict(op).into_iter().for_each(search);
+        for block in body.regions(op).iter().flat_map(|&region| body.blocks(region)) {
+            body.args(block).iter().for_each(|&argument| search(body.ty(argument).into()));
+        }
+        if !body.plainly_refers_to_nothing(op) {
+            body.props(op).flatten().chain(body.discardable_dict(op)).for_each(|attr| search(attr.into()));
         }
     }
 }
 
 fn references_inside(ctx: &Context, root: TypeOrAttr, found: &mut dyn FnMut(Attr)) {
+    if let TypeOrAttr::Attr(attr) = root
+        && matches!(ctx.attr_kind(attr), AttrKind::SymbolRef { .. })
+    {
+        return found(attr);
+    }
     ctx.walk_parts(root, |part| {
         let opaque = match part {
             _ if !part.marks().contains(Marks::REFERRING) => return Descend::Past,
@@ -224,7 +230,7 @@ fn references_inside(ctx: &Context, root: TypeOrAttr, found: &mut dyn FnMut(Attr
             },
         };
         let starts = memchr::memchr_iter(b'@', opaque.data());
-        starts.filter_map(|start| ctx.parse_leading_attr(&opaque.data()[start..])).for_each(&mut *found);
+        starts.filter_map(|start| ctx.parse_leading_symbol(&opaque.data()[start..])).for_each(&mut *found);
         Descend::Into
     });
 }

@@ -22,6 +22,9 @@ pub struct Loc {
 
 const COLUMN_BITS: u32 = 12;
 
+/// A fused location with more parts is not merged into one around it, or a chain of them would be quadratic.
+const MOST_MERGED_PARTS: usize = 64;
+
 /// A place in a file. Lines and columns count from 1, and columns count bytes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct FilePosition {
@@ -101,13 +104,16 @@ impl Context {
         Loc { file_and_column: 0, line_or_attr: self.intern_attr(AttrKind::Location(kind)).0.to_bits() }
     }
 
-    /// Joins locations. Unknown and repeated parts are dropped, and fused ones with the same metadata merge.
+    /// Joins locations. Unknown and repeated parts are dropped, and fused ones with the same metadata merge
+    /// unless they have over 64 parts.
     pub fn fused_loc(&self, locs: &[Loc], metadata: Option<Attr>) -> Loc {
         let mut parts = SmallVec::<[Loc; 2]>::new();
         for &loc in locs {
             match &*self.loc_kind(loc) {
                 LocKind::Unknown => {}
-                LocKind::Fused { parts: inner, metadata: own } if *own == metadata => {
+                LocKind::Fused { parts: inner, metadata: own }
+                    if *own == metadata && inner.len() <= MOST_MERGED_PARTS =>
+                {
                     parts.extend_from_slice(inner)
                 }
                 _ => parts.push(loc),

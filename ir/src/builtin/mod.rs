@@ -22,6 +22,7 @@ pub use opaque::Opaque;
 pub(crate) use opaque::{Reference, is_upstream_dialect};
 pub use ops::{MODULE, UNREALIZED_CAST};
 pub use parts::{Descend, TypeOrAttr};
+pub(crate) use structured::NameScope;
 pub use structured::{Param, Structured};
 pub(crate) use types::LONGEST_INLINE_TUPLE;
 pub use types::{DYNAMIC, Shape, Signedness, Type, TypeKind, TypeList};

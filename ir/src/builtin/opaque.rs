@@ -44,11 +44,13 @@ impl Opaque {
     }
 
     pub(crate) fn marks(&self) -> Marks {
-        match self.is_contextual() {
-            true => Marks::all(),
-            false if self.data.contains(&b'@') => Marks::REFERRING,
-            false => Marks::empty(),
-        }
+        let own = if self.data.contains(&b'@') { Marks::REFERRING } else { Marks::empty() };
+        let of_references = self.references.iter().map(|(_, reference)| match reference {
+            Reference::Type(ty) => Marks::CONTEXTUAL | ty.0.marks(),
+            Reference::Attr(attr) => Marks::CONTEXTUAL | attr.0.marks(),
+            Reference::Resource(_) => Marks::CONTEXTUAL,
+        });
+        own | of_references.collect()
     }
 }
 

@@ -4,8 +4,8 @@ use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
 use super::{Attr, Type, TypeOrAttr};
-use crate::Ident;
 use crate::context::Marks;
+use crate::{Context, Ident};
 
 /// The value of one parameter of a dialect's type or attribute.
 #[derive(Clone, PartialEq, Eq, Hash, Debug, Default)]
@@ -98,7 +98,20 @@ param_from! {
     Attr => |value| Self::Attr(value);
 }
 
-/// A type or an attribute that has a definition. [`Context::definition_of`](crate::Context::definition_of) gives
+/// Among which named types a name is unique.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) struct NameScope(Option<u32>);
+
+impl NameScope {
+    pub(crate) const CONTEXT: Self = Self(None);
+
+    /// For a file whose names clash with the context's.
+    pub(crate) fn fresh(ctx: &Context) -> Self {
+        Self(Some(ctx.fresh_distinct_id()))
+    }
+}
+
+/// A type or an attribute that has a definition. [`Context::definition_of`] gives
 /// that, and so the meaning of the parameters.
 #[derive(Clone, Debug)]
 pub struct Structured {
@@ -109,6 +122,7 @@ pub struct Structured {
     pub(crate) identity: Box<[Param]>,
     /// All the parameters of a named type. They may come later than its handle, and so may hold that.
     pub(crate) body: Option<Box<OnceLock<Box<[Param]>>>>,
+    pub(crate) scope: NameScope,
     pub(crate) marks: Marks,
     /// What its alias starts with, if it is printed through one.
     pub(crate) alias: Option<Ident>,
@@ -137,7 +151,7 @@ impl Structured {
 
 impl PartialEq for Structured {
     fn eq(&self, other: &Self) -> bool {
-        self.definition == other.definition && self.identity == other.identity
+        self.definition == other.definition && self.scope == other.scope && self.identity == other.identity
     }
 }
 
@@ -146,6 +160,7 @@ impl Eq for Structured {}
 impl Hash for Structured {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.definition.hash(state);
+        self.scope.hash(state);
         self.identity.hash(state);
     }
 }

@@ -48,7 +48,7 @@ pub(crate) fn parse_function(p: &mut OpParser<'_>, spec: &mut OpSpec) -> ParseRe
             (_, None) => {}
         }
     }
-    if p.peek() != b'{' || p.text[p.cursor.offset..].starts_with(b"{-#") {
+    if p.peek() != b'{' {
         p.absent_region(spec);
         return Ok(());
     }

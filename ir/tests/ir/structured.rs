@@ -6,7 +6,7 @@ use isopass_ir::{
     Attr, Context, Descend, Ident, InOrder, Param, Type, TypeOrAttr, define_attr, define_type, interface,
 };
 
-use crate::try_parse_with;
+use crate::{find, text_of, try_parse_with};
 
 define_type! {
     struct Pointer("z.ptr") {
@@ -248,4 +248,26 @@ fn faulty_definitions_are_reported() {
     assert_eq!(again.unwrap_err().to_string(), "the type 'z.ptr' is registered already");
     ctx.register(Dialect::new("z").type_def(TypeDef::new("z.odd").format("`<` $what `>`"))).unwrap();
     assert_eq!(ctx.definition_problems("z"), ["z.odd: its format names 'what', which is not a parameter"]);
+}
+
+#[test]
+fn each_file_may_give_a_name_its_own_body() {
+    let ctx = context();
+    let op = |field: &str| format!("\"t.a\"() : () -> !z.record<\"n\", ({field}, record<\"n\">)>\n");
+    for field in ["i1", "i8", "i1"] {
+        assert!(text_of(&try_parse_with(&ctx, &op(field), &InOrder).unwrap()).contains(&op(field)));
+    }
+    // The context knows the second body, yet that is the one to blame.
+    let error = try_parse_with(&ctx, &(op("i8") + &op("i1")), &InOrder).unwrap_err();
+    assert_eq!(ctx.file_positions(error.loc()).next().unwrap().line, 2);
+}
+
+#[test]
+fn symbols_are_found_in_parameters_and_in_text() {
+    let text = r#""t.a"() ({ ^bb0(%a: !my.ref<@argument>): "t.b"() : () -> () })
+        {a = #z.node<parts = @param>, b = #my.attr<@text::@inner, @class::field>} : () -> tensor<!my.ref<@result>>"#;
+    let body = try_parse_with(&context(), text, &InOrder).unwrap();
+    let mut found = Vec::new();
+    body.symbol_references(find(&body, "a"), |symbol| found.push(body.ctx().attr_to_string(symbol)));
+    assert_eq!(found, ["@result", "@argument", "@param", "@text::@inner", "@inner", "@class"]);
 }

@@ -192,9 +192,12 @@ fn inner_names(body: &Body, reference: Attr) -> &[Ident] {
 pub(super) fn visit_references(body: &Body, root: Op, found: &mut impl FnMut(&Body, Op, Attr)) {
     let mut next = Some(root);
     while let Some(op) = next {
-        match body.nested(op) {
-            Some(nested) => with_stack(|| visit_references(nested, nested.root(), found)),
-            None => body.symbol_references(op, |reference| found(body, op, reference)),
+        // The root of a nested body has the op's attributes, but not its results.
+        if body.nested(op).is_none() || !body.results(op).is_empty() {
+            body.symbol_references(op, |reference| found(body, op, reference));
+        }
+        if let Some(nested) = body.nested(op) {
+            with_stack(|| visit_references(nested, nested.root(), found));
         }
         let inside = body.first_inside(op).filter(|_| !body.has_traits(op, Traits::SYMBOL_TABLE));
         next = inside.or_else(|| body.next_outside(op, root));

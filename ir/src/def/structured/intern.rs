@@ -7,6 +7,7 @@
 use std::sync::OnceLock;
 
 use super::StructuredInfo;
+use crate::builtin::NameScope;
 use crate::context::Marks;
 use crate::{Attr, AttrKind, Context, Ident, Param, Structured, Type, TypeKind, TypeOrAttr};
 
@@ -16,10 +17,19 @@ impl Context {
     ///
     /// A named type whose other parameters are all blank (absent, `false` or their defaults) is only declared.
     /// Otherwise it gets them as its body, which must be the same each time.
-    pub fn structured_type(&self, def: &StructuredInfo, mut params: Vec<Param>) -> Result<Type, String> {
+    pub fn structured_type(&self, def: &StructuredInfo, params: Vec<Param>) -> Result<Type, String> {
+        self.scoped_type(def, params, NameScope::CONTEXT)
+    }
+
+    pub(crate) fn scoped_type(
+        &self,
+        def: &StructuredInfo,
+        mut params: Vec<Param>,
+        scope: NameScope,
+    ) -> Result<Type, String> {
         def.complete(self, true, &mut params)?;
         if let Some(name) = def.type_name(&params) {
-            return self.named_type(def, name, params);
+            return self.named_type(def, name, params, scope);
         }
         let mut kind = TypeKind::Structured(def.unchecked(params));
         if let Some(known) = self.find_type(&kind) {
@@ -44,13 +54,20 @@ impl Context {
         Ok(self.intern_attr(kind))
     }
 
-    fn named_type(&self, def: &StructuredInfo, name: Ident, params: Vec<Param>) -> Result<Type, String> {
+    fn named_type(
+        &self,
+        def: &StructuredInfo,
+        name: Ident,
+        params: Vec<Param>,
+        scope: NameScope,
+    ) -> Result<Type, String> {
         let mut blank = def.defaults(self).to_vec();
         if let Some(position) = def.name_param {
             blank[position] = Param::String(name);
         }
         let mut declared = def.unchecked(blank);
         declared.body = Some(Box::default());
+        declared.scope = scope;
         declared.alias = def.alias(self, &declared.identity);
         if def.is_blank(self, &params) {
             declared.marks = Marks::all();
@@ -122,6 +139,7 @@ impl StructuredInfo {
             definition: self.index,
             identity: params.into(),
             body: None,
+            scope: NameScope::CONTEXT,
             marks: Marks::empty(),
             alias: None,
             own_type: None,

@@ -147,3 +147,32 @@ proptest! {
         assert_eq!(Float::from_int(F64, &wide, true).to_f64(), signed as f64 * 2f64.powi(100));
     }
 }
+
+#[test]
+fn wide_literals_are_rounded_once() {
+    let bits = |format, text: &str| Float::parse_decimal(format, text.as_bytes(), false).unwrap().bits();
+    assert_eq!(bits(F80, "0.1"), 0x3FFB_CCCC_CCCC_CCCC_CCCD);
+    assert_eq!(bits(F128, "0.1"), 0x3FFB_9999_9999_9999_9999_9999_9999_999A);
+    assert_eq!(bits(F128, "6.5e-4966"), 1);
+    assert_eq!(bits(F80, "1.18973149535723176502e+4932"), Float::largest(F80, false).bits());
+    assert_eq!(bits(F80, "1.0e99999999999999999999999"), Float::inf(F80, false).bits());
+    assert_eq!(bits(F80, "1.0e-99999999999999999999999"), 0);
+    assert_eq!(bits(F128, "000.000e7"), 0);
+    // 2^64 + 1 lies midway between two values, so a digit far behind it decides.
+    let tie = format!("18446744073709551617.{}", "0".repeat(20_000));
+    assert_eq!(bits(F80, &tie), 0x403F_8000_0000_0000_0000);
+    assert_eq!(bits(F80, &(tie + "1")), 0x403F_8000_0000_0000_0001);
+}
+
+#[test]
+fn wide_values_survive_printing_and_reading() {
+    let mut bits = 1u128;
+    for format in [F80, F128].repeat(200) {
+        bits = bits.wrapping_mul(0x2360_ED05_1FC6_5DA4_4385_DF64_9FCC_F645).wrapping_add(1);
+        let (value, mut text) = (Float::from_bits(format, bits), Vec::new());
+        if !value.write(&mut text) {
+            let digits = text.strip_prefix(b"-").unwrap_or(&text);
+            assert_eq!(Float::parse_decimal(format, digits, value.is_negative()), Some(value));
+        }
+    }
+}

@@ -10,11 +10,16 @@ use super::{Float, FloatFormat};
 const SHORT_DIGITS: u32 = 6;
 /// The most zeros that the long form adds to avoid an exponent.
 const MAX_PADDING: i32 = 3;
+/// Every finite value of every format but zero lies between ten to the power of minus and of plus this.
+const FARTHEST_MAGNITUDE: i64 = 5000;
+/// No midpoint between two `f128` values has this many significant digits, so later ones can only break a tie.
+const DECIDING_DIGITS: usize = 11_600;
 
 impl Float {
     /// Reads an unsigned decimal literal such as `2.`, `0.5` or `1.0e-3`, and gives it a sign.
     ///
-    /// As in `mlir-opt`, the text is rounded to `f64` first and then to `format`, even to a wider one.
+    /// As in `mlir-opt`, the text is rounded to `f64` first and then to a narrower `format`. To a wider one it is
+    /// rounded directly.
     /// `None` if the text is no such literal, or if it is below zero and `format` has no sign.
     #[inline]
     pub(crate) fn parse_decimal(format: FloatFormat, text: &[u8], negative: bool) -> Option<Float> {
@@ -22,6 +27,9 @@ impl Float {
             return None;
         }
         let magnitude: f64 = str::from_utf8(text).ok()?.parse().ok()?;
+        if format.width() > 64 {
+            return Some(nearest_to_literal(format, text, negative));
+        }
         let value = if negative { -magnitude } else { magnitude };
         (format.has_sign() || value >= 0.0).then(|| Float::from_f64(format, value))
     }
@@ -64,13 +72,48 @@ impl Float {
     }
 }
 
+/// The value nearest to a well-formed literal.
+fn nearest_to_literal(format: FloatFormat, text: &[u8], negative: bool) -> Float {
+    let (mantissa, exponent) = split_at_first(text, |byte| matches!(byte, b'e' | b'E'));
+    let (whole, fraction) = split_at_first(mantissa, |byte| byte == b'.');
+    let mut digits: Vec<u8> =
+        whole.iter().chain(fraction).map(|digit| digit - b'0').skip_while(|&digit| digit == 0).collect();
+    // The value is below `10^magnitude`, and at least a tenth of that.
+    let magnitude = saturated_exponent(exponent).saturating_add(digits.len() as i64 - fraction.len() as i64);
+    if digits.is_empty() || magnitude < -FARTHEST_MAGNITUDE {
+        return Float::with_sign(format, negative, 0);
+    }
+    if magnitude > FARTHEST_MAGNITUDE {
+        return Float::inf(format, negative);
+    }
+    if digits.len() > DECIDING_DIGITS {
+        let is_above = digits.drain(DECIDING_DIGITS..).any(|digit| digit != 0);
+        digits.push(is_above.into());
+    }
+    let number = BigUint::from_radix_be(&digits, 10).expect("the digits are decimal");
+    times_power_of_ten(negative, number, magnitude as i32 - digits.len() as i32).nearest(format)
+}
+
+/// What comes before and behind the first separator.
+fn split_at_first(text: &[u8], is_separator: impl Fn(u8) -> bool) -> (&[u8], &[u8]) {
+    text.iter().position(|&byte| is_separator(byte)).map_or((text, &[]), |at| (&text[..at], &text[at + 1..]))
+}
+
+fn saturated_exponent(text: &[u8]) -> i64 {
+    let digits = text.iter().filter(|byte| byte.is_ascii_digit());
+    let size = digits.fold(0i64, |size, digit| size.saturating_mul(10).saturating_add((digit - b'0').into()));
+    if text.starts_with(b"-") { -size } else { size }
+}
+
+fn times_power_of_ten(negative: bool, number: BigUint, exponent: i32) -> Scaled {
+    let fives = |count: i32| BigUint::from(5u8).pow(count.max(0) as u32);
+    Scaled::from_ratio(negative, fives(exponent) * number, &fives(-exponent), exponent)
+}
+
 /// The encoding nearest to `decimal`, which `text` spells.
 fn read_back(format: FloatFormat, decimal: Decimal, text: &[u8]) -> Option<u128> {
     if format.width() > 64 {
-        let fives = |count: i32| BigUint::from(5u8).pow(count.max(0) as u32);
-        let Decimal { digits, exponent } = decimal;
-        let value = Scaled::from_ratio(false, fives(exponent) * digits, &fives(-exponent), exponent);
-        return Some(value.nearest(format).bits);
+        return Some(times_power_of_ten(false, decimal.digits.into(), decimal.exponent).nearest(format).bits);
     }
     let text = str::from_utf8(text).ok()?;
     Some(match format {

@@ -9,6 +9,7 @@ use hashbrown::HashSet;
 use parking_lot::Mutex;
 
 use super::{ParseResult, Parser, Pos};
+use crate::builtin::NameScope;
 use crate::context::Interner;
 use crate::limits::{MAX_EXPANSION, MAX_NESTING, MAX_STORED};
 use crate::{Attr, AttrKind, Context, Loc, Resources, Type};
@@ -26,6 +27,9 @@ pub(crate) struct Definitions {
     pub(super) resources: Mutex<Resources>,
     sealed: AtomicBool,
     forward_location: AtomicBool,
+    /// Where the names of named types belong, and whether one of those types was refused.
+    pub(super) name_scope: NameScope,
+    pub(super) refused_named_type: AtomicBool,
     /// The bytes that count towards [`MAX_STORED`], and the attributes among them.
     stored: AtomicUsize,
     wide: Mutex<HashSet<Attr>>,
@@ -64,6 +68,8 @@ impl Default for Definitions {
             resources: Mutex::default(),
             sealed: AtomicBool::new(false),
             forward_location: AtomicBool::new(false),
+            name_scope: NameScope::CONTEXT,
+            refused_named_type: AtomicBool::new(false),
             stored: AtomicUsize::new(0),
             wide: Mutex::default(),
         }
@@ -71,6 +77,19 @@ impl Default for Definitions {
 }
 
 impl Definitions {
+    /// Gives `read` new definitions. If it fails over a named type, it is tried again with names of its own: an
+    /// earlier file may have given the name another body. A clash within the text then shows at its second body,
+    /// whichever one a parallel reading met first.
+    pub(crate) fn with<T>(ctx: &Context, mut read: impl FnMut(&Self) -> ParseResult<T>) -> ParseResult<T> {
+        let definitions = Self::default();
+        match read(&definitions) {
+            Err(_) if definitions.refused_named_type.load(Ordering::Relaxed) => {
+                read(&Self { name_scope: NameScope::fresh(ctx), ..Self::default() })
+            }
+            outcome => outcome,
+        }
+    }
+
     /// Whether a trailing location named an alias that was not defined yet, and so was read as unknown.
     pub(crate) fn met_forward_location(&self) -> bool {
         self.forward_location.load(Ordering::Relaxed)
@@ -128,7 +147,7 @@ impl<'s> Parser<'s> {
     pub(crate) fn eat_definition(&mut self) -> ParseResult<bool> {
         match self.peek() {
             b'#' | b'!' => self.alias_definition()?,
-            b'{' if self.eat_punctuation("{-#") => self.resource_sections()?,
+            0 if self.eat_punctuation("{-#") => self.resource_sections()?,
             _ => return Ok(false),
         }
         Ok(true)
@@ -214,6 +233,11 @@ impl<'s> Parser<'s> {
             self.include(extent, Pos(start))?;
         }
         Ok(value)
+    }
+
+    /// Says that the text of the open value may mean something else at another place.
+    pub(super) fn never_remember(&mut self) {
+        self.extent.visible_from = usize::MAX;
     }
 
     /// Counts a part towards the limits of the open value.

@@ -113,11 +113,15 @@ impl<'s> Parser<'s> {
         self.text.get(offset).copied().unwrap_or(0)
     }
 
-    /// The first byte of the next token, or zero at the end.
+    /// The first byte of the next token, or zero at the end. It is zero at `{-#` too, which only starts a file's
+    /// resources and must not be taken for the dictionary or the region of the op before it.
     #[inline(always)]
-    #[doc(hidden)]
     pub fn peek(&self) -> u8 {
-        self.byte_at(self.cursor.offset)
+        let offset = self.cursor.offset;
+        match self.byte_at(offset) {
+            b'{' if self.byte_at(offset + 1) == b'-' && self.byte_at(offset + 2) == b'#' => 0,
+            byte => byte,
+        }
     }
 
     pub(crate) fn at_end(&self) -> bool {
@@ -185,7 +189,8 @@ impl<'s> Parser<'s> {
     /// Takes a one-byte token such as `,`.
     #[inline(always)]
     pub fn eat(&mut self, punctuation: u8) -> bool {
-        let found = self.peek() == punctuation;
+        let next = if punctuation == b'{' { self.peek() } else { self.byte_at(self.cursor.offset) };
+        let found = next == punctuation;
         if found {
             self.advance_to(self.cursor.offset + 1);
         }

@@ -4,7 +4,20 @@ use smallvec::SmallVec;
 
 use super::definitions::Value;
 use super::{ParseResult, Parser, Pos};
-use crate::{FilePosition, Ident, Loc, LocKind};
+use crate::{Attr, FilePosition, Ident, Loc, LocKind};
+
+/// A location that waits for one inside it.
+enum Open {
+    Name(Ident),
+    Callee,
+    Caller { callee: Loc },
+    Fused { metadata: Option<Attr>, parts: SmallVec<[Loc; 2]> },
+}
+
+enum State {
+    Open(Open),
+    Complete(Loc),
+}
 
 impl Parser<'_> {
     /// Parses the `loc(...)` behind an op or an argument, if there is one.
@@ -43,29 +56,74 @@ impl Parser<'_> {
         Ok(loc)
     }
 
+    /// Inlining makes chains of any length, so this does not recurse.
     fn loc(&mut self) -> ParseResult<Loc> {
-        match self.peek() {
+        let mut open = SmallVec::<[Open; 4]>::new();
+        loop {
+            let mut state = self.start_of_loc()?;
+            while let State::Complete(loc) = state {
+                let Some(outer) = open.pop() else { return Ok(loc) };
+                state = self.continue_loc(outer, loc)?;
+            }
+            if let State::Open(outer) = state {
+                open.push(outer);
+            }
+        }
+    }
+
+    /// Parses a location up to the first one inside it.
+    fn start_of_loc(&mut self) -> ParseResult<State> {
+        Ok(match self.peek() {
             b'#' => {
                 let (start, value) = (self.pos(), self.alias_or_dialect_value(None)?);
-                self.value_as_loc(value, start)
+                State::Complete(self.value_as_loc(value, start)?)
             }
             b'"' => {
                 let name = self.ctx.ident(self.string()?);
                 if self.eat(b':') {
-                    return self.file_loc(name);
-                }
-                let child = if self.peek() == b'(' {
-                    self.nested_value(Self::parenthesized_loc)?
+                    State::Complete(self.file_loc(name)?)
+                } else if self.eat(b'(') {
+                    State::Open(Open::Name(name))
                 } else {
-                    Loc::UNKNOWN
-                };
-                Ok(self.ctx.intern_loc(LocKind::Name { name, child }))
+                    State::Complete(self.ctx.intern_loc(LocKind::Name { name, child: Loc::UNKNOWN }))
+                }
             }
-            _ if self.eat_keyword("unknown") => Ok(Loc::UNKNOWN),
-            _ if self.eat_keyword("callsite") => self.nested_value(Self::call_site),
-            _ if self.eat_keyword("fused") => self.nested_value(Self::fused_loc),
-            _ => Err(self.expected("a location")),
+            _ if self.eat_keyword("unknown") => State::Complete(Loc::UNKNOWN),
+            _ if self.eat_keyword("callsite") => self.expect(b'(').map(|()| State::Open(Open::Callee))?,
+            _ if self.eat_keyword("fused") => self.start_of_fused()?,
+            _ => return Err(self.expected("a location")),
+        })
+    }
+
+    fn start_of_fused(&mut self) -> ParseResult<State> {
+        let mut metadata = None;
+        if self.eat(b'<') {
+            metadata = Some(self.attr()?);
+            self.expect(b'>')?;
         }
+        self.expect(b'[')?;
+        Ok(match self.eat(b']') {
+            true => State::Complete(self.ctx.fused_loc(&[], metadata)),
+            false => State::Open(Open::Fused { metadata, parts: SmallVec::new() }),
+        })
+    }
+
+    /// Parses what follows `inner` in a location, up to the next one inside it.
+    fn continue_loc(&mut self, outer: Open, inner: Loc) -> ParseResult<State> {
+        let kind = match outer {
+            Open::Name(name) => LocKind::Name { name, child: inner },
+            Open::Callee if self.eat_keyword("at") => return Ok(State::Open(Open::Caller { callee: inner })),
+            Open::Callee => return Err(self.expected("'at'")),
+            Open::Caller { callee } => LocKind::CallSite { callee, caller: inner },
+            Open::Fused { metadata, mut parts } => {
+                parts.push(inner);
+                if self.eat(b',') {
+                    return Ok(State::Open(Open::Fused { metadata, parts }));
+                }
+                return self.expect(b']').map(|()| State::Complete(self.ctx.fused_loc(&parts, metadata)));
+            }
+        };
+        self.expect(b')').map(|()| State::Complete(self.ctx.intern_loc(kind)))
     }
 
     fn value_as_loc(&self, value: Value, start: Pos) -> ParseResult<Loc> {
@@ -93,26 +151,5 @@ impl Parser<'_> {
             }
         }
         Ok(self.ctx.file_loc(file, line, column))
-    }
-
-    fn call_site(&mut self) -> ParseResult<Loc> {
-        self.expect(b'(')?;
-        let callee = self.loc()?;
-        if !self.eat_keyword("at") {
-            return Err(self.expected("'at'"));
-        }
-        let caller = self.loc()?;
-        self.expect(b')')?;
-        Ok(self.ctx.intern_loc(LocKind::CallSite { callee, caller }))
-    }
-
-    fn fused_loc(&mut self) -> ParseResult<Loc> {
-        let (mut parts, mut metadata) = (SmallVec::<[Loc; 4]>::new(), None);
-        if self.eat(b'<') {
-            metadata = Some(self.attr()?);
-            self.expect(b'>')?;
-        }
-        self.delimited(b'[', b']', |p| p.loc().map(|part| parts.push(part)))?;
-        Ok(self.ctx.fused_loc(&parts, metadata))
     }
 }

@@ -10,6 +10,7 @@ pub(crate) mod lexer;
 mod locations;
 mod numbers;
 mod opaque;
+mod references;
 mod resources;
 mod structured;
 mod types;
@@ -19,7 +20,7 @@ pub(crate) use definitions::Definitions;
 pub(crate) use lexer::Cursor;
 
 use crate::limits::{MAX_NESTING, with_stack};
-use crate::{Attr, Context, Diagnostic, Ident, Type};
+use crate::{Attr, AttrKind, Context, Diagnostic, Ident, Type};
 use definitions::Extent;
 
 /// What parsing gives.
@@ -128,9 +129,14 @@ impl Context {
         self.parse_whole(text, false, |parser| parser.attr())
     }
 
-    /// The attribute that a text starts with, if it starts with one.
-    pub(crate) fn parse_leading_attr(&self, text: &[u8]) -> Option<Attr> {
-        Parser::new(self, text, (self.ident("-"), 1), true, &Definitions::default()).attr().ok()
+    /// The longest symbol reference that a text starts with, if it starts with one.
+    pub(crate) fn parse_leading_symbol(&self, text: &[u8]) -> Option<Attr> {
+        let definitions = Definitions::default();
+        let mut parser = Parser::new(self, text, (Ident::EMPTY, 1), true, &definitions);
+        let root = parser.symbol_name().ok()?;
+        let nested =
+            std::iter::from_fn(|| parser.eat_punctuation("::").then(|| parser.symbol_name().ok())?);
+        Some(self.intern_attr(AttrKind::SymbolRef { root, nested: nested.collect() }))
     }
 
     fn parse_whole<T>(

@@ -1,18 +1,12 @@
 //! What starts with `!` or `#`: an alias, or a type or attribute of a dialect.
 
-use std::ops::Range;
-
 use smallvec::SmallVec;
 
-use super::definitions::{Extent, Value};
-use super::lexer::{DIGIT, SUFFIX, WORD, WORD_START, is};
+use super::definitions::Value;
+use super::lexer::{WORD, WORD_START, is};
 use super::{ParseResult, Parser, Pos};
-use crate::builtin::{Reference, is_upstream_dialect};
 use crate::def::{Dialect, EnumDef, EnumId, StructuredInfo};
 use crate::{Attr, AttrKind, Diagnostic, Opaque, Param, Type, TypeKind};
-
-/// An alias of a type with a text up to this long is replaced by that text, so that both spell one type.
-const LONGEST_INLINED_TYPE: usize = 1024;
 
 /// `!dialect.data` or `!dialect<data>`, or the same with `#`.
 #[derive(Clone, Copy)]
@@ -213,7 +207,7 @@ impl<'s> Parser<'s> {
     }
 
     #[cold]
-    fn undefined_alias(&self, start: usize, end: usize) -> Diagnostic {
+    pub(super) fn undefined_alias(&self, start: usize, end: usize) -> Diagnostic {
         let name = self.text[start..end].escape_ascii();
         self.error_at(Pos(start), format_args!("the alias '{name}' is not defined before this use"))
     }
@@ -232,7 +226,7 @@ impl<'s> Parser<'s> {
             return Ok(Value::Attr(attr));
         }
         if dialect.partial {
-            return self.kept_value(symbol, true);
+            return self.kept_value(symbol);
         }
         let (spelling, what) = if symbol.is_type {
             (&dialect.type_spelling, "type")
@@ -265,19 +259,12 @@ impl<'s> Parser<'s> {
                  attributes as text"
             )));
         }
-        self.kept_value(symbol, is_upstream_dialect(symbol.dialect))
+        self.kept_value(symbol)
     }
 
-    fn kept_value(&mut self, symbol: Symbol<'s>, may_refer: bool) -> ParseResult<Value> {
-        let opaque = if may_refer {
-            let data = symbol.data_start..symbol.data_start + symbol.data.len();
-            self.opaque_with_references(symbol.dialect, b"", data)?
-        } else {
-            Opaque::new(
-                self.ctx.ident(symbol.dialect),
-                &without_carriage_returns(symbol.data).collect::<Vec<_>>(),
-            )
-        };
+    fn kept_value(&mut self, symbol: Symbol<'s>) -> ParseResult<Value> {
+        let data = symbol.data_start..symbol.data_start + symbol.data.len();
+        let opaque = self.opaque_with_references(symbol.dialect, b"", data)?;
         self.leave_text_at(symbol.end).map(|()| self.opaque_value(symbol, opaque))
     }
 
@@ -299,65 +286,4 @@ impl<'s> Parser<'s> {
             Value::Attr(self.ctx.intern_attr(AttrKind::Opaque { opaque: Box::new(opaque), ty: None }))
         }
     }
-
-    /// Copies a symbol's data behind `prefix`, and notes the aliases, `distinct` attributes and resources in it.
-    fn opaque_with_references(
-        &mut self,
-        dialect: &[u8],
-        prefix: &[u8],
-        text: Range<usize>,
-    ) -> ParseResult<Opaque> {
-        let (mut data, mut references) = (Vec::with_capacity(prefix.len() + text.len()), Vec::new());
-        data.extend_from_slice(prefix);
-        let (mut start, data_end) = (text.start, text.end);
-        while start < data_end {
-            let mut end = match self.text[start] {
-                b'"' => self.string_at(start)?.1,
-                b'#' | b'!' => self.end_of(SUFFIX, start + 1),
-                // A shape such as `4x` may run into what follows it.
-                byte if is(DIGIT, byte) => start + 1,
-                _ => self.end_of(WORD, start).max(start + 1),
-            };
-            let (token, next) = (&self.text[start..end], self.byte_at(end));
-            let is_alias = matches!(token, [b'#' | b'!', _, ..]) && next != b'<' && !token.contains(&b'.');
-            let in_order = start >= self.cursor.offset;
-            if is_alias {
-                let known = self.known(start, end).ok_or_else(|| self.undefined_alias(start, end))?;
-                // Unless it is replaced by its text, it will be printed as an alias again.
-                let mut extent = Extent { expansion: 0, ..known.extent };
-                match known.value {
-                    Value::Type(ty)
-                        if !ty.0.is_contextual() && known.extent.expansion <= LONGEST_INLINED_TYPE =>
-                    {
-                        data.extend_from_slice(&self.ctx.type_to_bytes(ty));
-                        extent = known.extent;
-                    }
-                    Value::Type(ty) => references.push((data.len(), Reference::Type(ty))),
-                    Value::Attr(attr) => references.push((data.len(), Reference::Attr(attr))),
-                    Value::Loc(loc) => references.push((data.len(), Reference::Attr(self.ctx.loc_attr(loc)))),
-                }
-                self.include(extent, Pos(start))?;
-            } else if token == b"distinct" && next == b'[' && in_order {
-                self.advance_over_lines_to(start);
-                references.push((data.len(), Reference::Attr(self.attr()?)));
-                end = self.cursor.previous_end;
-            } else {
-                if token == b"dense_resource" && next == b'<' && in_order {
-                    self.advance_over_lines_to(end + 1);
-                    references
-                        .push((data.len(), Reference::Resource(self.ctx.ident(self.word_or_string()?))));
-                }
-                data.extend(without_carriage_returns(token));
-            }
-            start = end;
-        }
-        let mut opaque = Opaque::new(self.ctx.ident(dialect), &data);
-        opaque.references = references.into();
-        Ok(opaque)
-    }
-}
-
-/// A file with CRLF line ends gives the same text as one without.
-fn without_carriage_returns(text: &[u8]) -> impl Iterator<Item = u8> {
-    text.iter().copied().filter(|&byte| byte != b'\r')
 }

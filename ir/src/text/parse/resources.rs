@@ -54,7 +54,7 @@ impl Parser<'_> {
         let mut data = decode_hex(&text)
             .ok_or_else(|| self.error_at(start, "a blob is written as '0x' and pairs of hex digits"))?;
         match data.first_chunk().map(|first| u32::from_le_bytes(*first)) {
-            Some(alignment) if alignment.count_ones() <= 1 => {
+            Some(alignment) if alignment.is_power_of_two() => {
                 data.drain(..size_of::<u32>());
                 Ok(Resource::Blob { alignment, data })
             }

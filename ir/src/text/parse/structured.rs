@@ -1,5 +1,7 @@
 //! The types and attributes that have a definition.
 
+use std::sync::atomic::Ordering;
+
 use super::definitions::Value;
 use super::{ParseResult, Parser, Pos};
 use crate::def::structured::format::{Element, Field, Step};
@@ -72,7 +74,11 @@ impl<'s> Parser<'s> {
             let message = format!("the !{owner} named \"{name}\" may lack its body only inside that body");
             return Err(self.error_at(start, message));
         }
-        self.ctx.structured_type(def, params).map_err(|message| self.error_at(start, message))
+        let is_named = def.type_name(&params).is_some();
+        self.ctx.scoped_type(def, params, self.definitions.name_scope).map_err(|message| {
+            self.definitions.refused_named_type.fetch_or(is_named, Ordering::Relaxed);
+            self.error_at(start, message)
+        })
     }
 
     pub(super) fn make_attr(

@@ -11,14 +11,14 @@
 //! ```
 
 use hashbrown::{HashMap, HashSet};
+use smallvec::SmallVec;
 
-use super::mentions::Item;
+use super::mentions::{Item, PartFinder};
 use super::{Mentions, PrintOptions, Writer};
-use crate::builtin::{LONGEST_INLINE_TUPLE, Reference};
-use crate::limits::with_stack;
+use crate::builtin::{LONGEST_INLINE_TUPLE, Reference, is_upstream_dialect};
 use crate::{Attr, AttrKind, Context, Ident, LocKind, Opaque, Resources, Structured, TypeKind};
 
-/// Locations and dialects' attributes may share parts exponentially often. One that has more parts than this
+/// Locations and dialects' attributes may share parts exponentially often. One that grows by more parts than this
 /// when written out keeps its alias even in local scope.
 const MOST_INLINED_PARTS: usize = 1 << 20;
 
@@ -37,7 +37,7 @@ pub(crate) struct Aliases {
 
 struct Node {
     item: Item,
-    parts: Vec<usize>,
+    parts: SmallVec<[usize; 2]>,
     depth: usize,
     /// How many nodes it has when written out.
     size: usize,
@@ -48,13 +48,32 @@ struct Node {
     rank: usize,
 }
 
+impl Node {
+    fn may_have_parts(&self, ctx: &Context) -> bool {
+        !matches!(self.item, Item::Loc(loc) if matches!(*ctx.loc_kind(loc), LocKind::File(_)))
+    }
+}
+
+enum Step {
+    Visit {
+        whole: usize,
+        part: Item,
+    },
+    /// The part's own parts are done.
+    Link {
+        whole: usize,
+        part: usize,
+    },
+}
+
 impl Aliases {
     pub(crate) fn assign(ctx: &Context, mentions: Mentions, options: &PrintOptions) -> Self {
-        let mut aliases = Self::default();
+        let (mut aliases, no_aliases) = (Self::default(), Self::default());
+        let mut finder = PartFinder::new(ctx, options, &no_aliases);
         let roots: Vec<usize> = mentions
             .list
             .iter()
-            .map(|&(item, deferrable)| aliases.visit(ctx, options, item, deferrable))
+            .map(|&(item, deferrable)| aliases.visit(ctx, &mut finder, item, deferrable))
             .collect();
         aliases.name(ctx, options);
         aliases.number(ctx, &roots);
@@ -101,47 +120,76 @@ impl Aliases {
         self.defined.iter().copied().filter(move |&node| self.nodes[node].deferrable == deferred)
     }
 
-    fn visit(&mut self, ctx: &Context, options: &PrintOptions, item: Item, deferrable: bool) -> usize {
+    /// Adds an item and its parts, depth first. Gives its node.
+    fn visit(&mut self, ctx: &Context, finder: &mut PartFinder<'_>, root: Item, deferrable: bool) -> usize {
+        let (root_node, is_new) = self.node_of(ctx, root, deferrable);
+        let mut steps = SmallVec::<[Step; 16]>::new();
+        let mut opened = is_new.then_some(root_node);
+        loop {
+            if let Some(whole) = opened.take().filter(|&whole| self.nodes[whole].may_have_parts(ctx)) {
+                steps.extend(
+                    finder.parts(self.nodes[whole].item).rev().map(|part| Step::Visit { whole, part }),
+                );
+            }
+            match steps.pop() {
+                None => return root_node,
+                Some(Step::Visit { whole, part }) => {
+                    let (part, is_new) = self.node_of(ctx, part, deferrable);
+                    steps.push(Step::Link { whole, part });
+                    opened = is_new.then_some(part);
+                }
+                Some(Step::Link { whole, part }) => self.link(whole, part),
+            }
+        }
+    }
+
+    /// The node of an item, and whether it is new.
+    fn node_of(&mut self, ctx: &Context, item: Item, deferrable: bool) -> (usize, bool) {
         let next = self.nodes.len();
         let node = *self.positions.entry(item).or_insert(next);
-        if node != next {
-            if !deferrable {
-                self.require_early(node);
-            }
-            return node;
+        if node == next {
+            let depth = usize::from(stem(ctx, item).is_some());
+            self.nodes.push(Node {
+                item,
+                parts: SmallVec::new(),
+                depth,
+                size: 1,
+                deferrable,
+                name: 0..0,
+                rank: 0,
+            });
+        } else if !deferrable {
+            self.require_early(node);
         }
-        let depth = usize::from(stem(ctx, item).is_some());
-        self.nodes.push(Node { item, parts: Vec::new(), depth, size: 1, deferrable, name: 0..0, rank: 0 });
-        if matches!(item, Item::Loc(loc) if matches!(*ctx.loc_kind(loc), LocKind::File(_))) {
-            return node;
+        (node, node == next)
+    }
+
+    fn link(&mut self, whole: usize, part: usize) {
+        let Node { depth, size, .. } = self.nodes[part];
+        let whole = &mut self.nodes[whole];
+        whole.parts.push(part);
+        whole.size = whole.size.saturating_add(size);
+        if depth > 0 {
+            whole.depth = whole.depth.max(depth + 1);
         }
-        for (part, _) in Mentions::parts(ctx, options, item) {
-            let part = with_stack(|| self.visit(ctx, options, part, deferrable));
-            let Node { depth, size, .. } = self.nodes[part];
-            let whole = &mut self.nodes[node];
-            whole.parts.push(part);
-            whole.size = whole.size.saturating_add(size);
-            if depth > 0 {
-                whole.depth = whole.depth.max(depth + 1);
-            }
-        }
-        node
     }
 
     fn require_early(&mut self, node: usize) {
-        if std::mem::take(&mut self.nodes[node].deferrable) {
-            for index in 0..self.nodes[node].parts.len() {
-                with_stack(|| self.require_early(self.nodes[node].parts[index]));
+        let mut pending = SmallVec::<[usize; 16]>::from_slice(&[node]);
+        while let Some(node) = pending.pop() {
+            if std::mem::take(&mut self.nodes[node].deferrable) {
+                pending.extend_from_slice(&self.nodes[node].parts);
             }
         }
     }
 
     fn name(&mut self, ctx: &Context, options: &PrintOptions) {
+        let links: usize = self.nodes.iter().map(|node| node.parts.len()).sum();
         let wanted = self
             .nodes
             .iter()
             .enumerate()
-            .filter(|(_, node)| !options.local_scope || node.size > MOST_INLINED_PARTS);
+            .filter(|(_, node)| !options.local_scope || node.size > links + MOST_INLINED_PARTS);
         let mut order: Vec<_> =
             wanted.filter_map(|(index, node)| Some((node.depth, stem(ctx, node.item)?, index))).collect();
         order.sort_unstable();
@@ -213,7 +261,11 @@ pub(super) fn stem(ctx: &Context, item: Item) -> Option<(u8, &[u8])> {
             AttrKind::IntegerSet(_) => (b'#', b"set"),
             AttrKind::Distinct { referenced, .. } if *referenced != Attr::UNIT => (b'#', b"distinct"),
             &AttrKind::Structured(Structured { alias: Some(stem), .. }) => (b'#', ctx.bytes(stem)),
-            AttrKind::Opaque { opaque, .. } if refers_to_attr(opaque) => (b'#', mnemonic(opaque)),
+            AttrKind::Opaque { opaque, .. }
+                if refers_to_attr(opaque) && is_upstream_dialect(ctx.bytes(opaque.dialect())) =>
+            {
+                (b'#', mnemonic(opaque))
+            }
             _ if item == Item::Attr(attr) => return None,
             AttrKind::Opaque { opaque, .. } => (b'#', mnemonic(opaque)),
             _ => (b'#', b"attr"),

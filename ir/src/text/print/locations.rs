@@ -1,9 +1,18 @@
 //! Locations.
 
+use smallvec::SmallVec;
+
 use super::Writer;
 use super::mentions::Item;
-use crate::limits::with_stack;
 use crate::{FilePosition, Loc, LocKind};
+
+enum Piece {
+    Text(&'static str),
+    Inner(Loc),
+}
+
+/// What is still to be written, last first.
+type Pending = SmallVec<[Piece; 8]>;
 
 impl Writer<'_> {
     /// Writes ` loc(...)` behind an op, if locations are printed. Its alias may be defined behind the top op.
@@ -45,11 +54,25 @@ impl Writer<'_> {
 
     fn inner_loc(&mut self, loc: Loc) {
         if !self.note_or_write_alias(Item::Loc(loc)) {
-            with_stack(|| self.bare_loc(loc));
+            self.bare_loc(loc);
         }
     }
 
+    /// Inlining makes chains of any length, so this does not recurse.
     fn bare_loc(&mut self, loc: Loc) {
+        let mut pending = Pending::new();
+        self.start_loc(loc, &mut pending);
+        while let Some(piece) = pending.pop() {
+            match piece {
+                Piece::Text(text) => self.text(text),
+                Piece::Inner(loc) if self.note_or_write_alias(Item::Loc(loc)) => {}
+                Piece::Inner(loc) => self.start_loc(loc, &mut pending),
+            }
+        }
+    }
+
+    /// Writes a location up to the first one inside it, and adds the rest to `pending`.
+    fn start_loc(&mut self, loc: Loc, pending: &mut Pending) {
         let (ctx, pretty) = (self.ctx, self.options.pretty_debug_info);
         match *ctx.loc_kind(loc) {
             LocKind::Unknown => self.text(if pretty { "[unknown]" } else { "unknown" }),
@@ -67,18 +90,21 @@ impl Writer<'_> {
                 self.string(ctx.bytes(name));
                 if child != Loc::UNKNOWN {
                     self.text("(");
-                    self.inner_loc(child);
-                    self.text(")");
+                    pending.extend([Piece::Text(")"), Piece::Inner(child)]);
                 }
             }
             LocKind::CallSite { callee, caller } => {
                 let fits_one_line = matches!(*ctx.loc_kind(callee), LocKind::Name { .. })
                     && matches!(*ctx.loc_kind(caller), LocKind::File(_));
                 self.unless_pretty("callsite(");
-                self.inner_loc(callee);
-                self.text(if pretty && !fits_one_line { "\n at " } else { " at " });
-                self.inner_loc(caller);
-                self.unless_pretty(")");
+                let at = if pretty && !fits_one_line { "\n at " } else { " at " };
+                let close = if pretty { "" } else { ")" };
+                pending.extend([
+                    Piece::Text(close),
+                    Piece::Inner(caller),
+                    Piece::Text(at),
+                    Piece::Inner(callee),
+                ]);
             }
             LocKind::Fused { ref parts, metadata } => {
                 self.unless_pretty("fused");
@@ -88,8 +114,11 @@ impl Writer<'_> {
                     self.text(">");
                 }
                 self.text("[");
-                self.commas(parts.iter().copied(), Self::inner_loc);
-                self.text("]");
+                pending.push(Piece::Text("]"));
+                for (index, &part) in parts.iter().enumerate().rev() {
+                    pending.push(Piece::Inner(part));
+                    pending.extend((index > 0).then_some(Piece::Text(", ")));
+                }
             }
         }
     }

@@ -41,6 +41,24 @@ impl Item {
     }
 }
 
+/// Finds the contextual values directly inside items, by writing those.
+pub(super) struct PartFinder<'a>(Writer<'a>);
+
+impl<'a> PartFinder<'a> {
+    pub(super) fn new(ctx: &'a Context, options: &'a PrintOptions, no_aliases: &'a Aliases) -> Self {
+        let mut writer = Writer::new(ctx, options, no_aliases);
+        writer.mentions = Some(Mentions { keeps_repeats: true, ..Mentions::default() });
+        Self(writer)
+    }
+
+    /// Gives each part as often as it is written.
+    pub(super) fn parts(&mut self, item: Item) -> impl DoubleEndedIterator<Item = Item> {
+        self.0.out.clear();
+        self.0.definition(item);
+        self.0.mentions.iter_mut().flat_map(|mentions| mentions.list.drain(..)).map(|(part, _)| part)
+    }
+}
+
 impl Mentions {
     /// Appends what a later stretch mentions.
     pub(crate) fn append(&mut self, later: &Mentions) {
@@ -57,13 +75,6 @@ impl Mentions {
         if self.keeps_repeats || self.seen.insert((item, deferrable)) {
             self.list.push((item, deferrable));
         }
-    }
-
-    /// The contextual values directly inside an item, as often as each is written.
-    pub(super) fn parts(ctx: &Context, options: &PrintOptions, item: Item) -> Vec<(Item, bool)> {
-        Self { keeps_repeats: true, ..Self::default() }
-            .collect(ctx, options, |writer| writer.definition(item))
-            .list
     }
 
     /// Adds what `write` mentions.

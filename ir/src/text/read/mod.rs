@@ -88,15 +88,15 @@ pub fn read(ctx: &Context, text: &[u8], options: &ReadOptions, fan_out: &dyn Fan
     let (text, file) = (text.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(text), ctx.ident(&options.file));
     refuse_other_formats(text, options)
         .map_err(|cause| Diagnostic::error(ctx.file_loc(file, 0, 0), cause))?;
-    let input = |braces| Input { ctx, text, file, options, braces, definitions: Definitions::default() };
-    let guided = input(Some(Braces::scan(text, options.first_line, fan_out)));
-    let (body, resources) = match guided.read_in_jobs(fan_out) {
-        Ok(body) => (body, guided.definitions.take_resources()),
-        Err(_) => {
-            let plain = input(None);
-            (*plain.read_top()?.body, plain.definitions.take_resources())
-        }
+    let braces = Braces::scan(text, options.first_line, fan_out);
+    let read_with = |braces: Option<&Braces>| {
+        Definitions::with(ctx, |definitions| {
+            let input = Input { ctx, text, file, options, braces, definitions };
+            let body = if braces.is_some() { input.read_in_jobs(fan_out)? } else { *input.read_top()?.body };
+            Ok((body, definitions.take_resources()))
+        })
     };
+    let (body, resources) = read_with(Some(&braces)).or_else(|_| read_with(None))?;
     Ok(Parsed { body: top_op(body, options)?, resources })
 }
 
@@ -143,8 +143,8 @@ struct Input<'s> {
     file: Ident,
     options: &'s ReadOptions,
     /// `None` if nothing is to be skipped.
-    braces: Option<Braces>,
-    definitions: Definitions,
+    braces: Option<&'s Braces>,
+    definitions: &'s Definitions,
 }
 
 /// A body that has been read, but for the isolated ops in it.
@@ -199,7 +199,7 @@ impl Input<'_> {
     ) -> OpParser<'s> {
         let (origin, options) = ((self.file, self.options.first_line), self.options);
         // A job starts in the middle, so it must not pay for the comments at the top.
-        let mut parser = Parser::new(self.ctx, &[], origin, options.allow_unregistered, &self.definitions);
+        let mut parser = Parser::new(self.ctx, &[], origin, options.allow_unregistered, self.definitions);
         parser.text = self.text;
         OpParser {
             parser,
@@ -213,7 +213,7 @@ impl Input<'_> {
                 loc: Loc::UNKNOWN,
                 skips_regions: false,
             },
-            braces: self.braces.as_ref().filter(|_| may_skip),
+            braces: self.braces.filter(|_| may_skip),
             passed_pairs: 0,
             misleading_line: None,
             skipped: Vec::new(),

@@ -48,11 +48,65 @@ fn the_text_of_upstream_dialects_keeps_what_it_refers_to() {
         r##"#file = #llvm.di_file<"#file" in "">
         !word = i32
         #unit = #llvm.di_compile_unit<id = distinct[8]<>, file = #file>
-        use [#unit, distinct[8]<>, !llvm.array<2 x !word>, #my.attr<#file>]"##,
+        use [#unit, distinct[8]<>, !llvm.array<2 x !word>]"##,
         r##"#di_file = #llvm.di_file<"#file" in "">
         #di_compile_unit = #llvm.di_compile_unit<id = distinct[0]<>, file = #di_file>
-        use [#di_compile_unit, distinct[0]<>, !llvm.array<2 x i32>, #my.attr<#file>]"##,
+        use [#di_compile_unit, distinct[0]<>, !llvm.array<2 x i32>]"##,
     );
+}
+
+#[test]
+fn the_text_of_unknown_dialects_keeps_what_it_refers_to() {
+    check(
+        PrintOptions::default(),
+        r#"use #my.early<#map1, distinct[x], dense_resource<?>>
+        #map = affine_map<(d0) -> (0)>
+        #map1 = affine_map<(d0) -> (1)>
+        #tiles = #my.tiling<8>
+        !word = i32
+        use [#my.early<#map1, distinct[x], dense_resource<?>>, distinct[5]<>]
+        use !my.box<!word, {by = #tiles}, distinct[9]<>, distinct[5]<>, dense_resource<w>>
+        {-# dialect_resources: { builtin: { w: "0x0100000007" } } #-}"#,
+        r#"#map = affine_map<(d0) -> (1)>
+        #tiling = #my.tiling<8>
+        use #my.early<#map1, distinct[x], dense_resource<?>>
+        use [#my.early<#map, distinct[x], dense_resource<?>>, distinct[0]<>]
+        use !my.box<i32, {by = #tiling}, distinct[1]<>, distinct[0]<>, dense_resource<w>>
+
+        {-#
+          dialect_resources: {
+            builtin: {
+              w: "0x0100000007"
+            }
+          }
+        #-}"#,
+    );
+}
+
+#[test]
+fn locations_nest_to_any_depth() {
+    const DEPTH: usize = 5 * MAX_NESTING;
+    let local = PrintOptions { local_scope: true, ..PrintOptions::default() };
+    for (open, close) in [
+        ("callsite(unknown at ", ")"),
+        ("callsite(", " at unknown)"),
+        ("\"n\"(", ")"),
+        ("\"n\"(fused<1 : i8>[", "])"),
+    ] {
+        let inline = format!("use loc({}\"f\":1:2{})\n", open.repeat(DEPTH), close.repeat(DEPTH));
+        let aliased = reprint(&inline, &PrintOptions::default()).unwrap();
+        assert!(aliased.lines().count() > DEPTH);
+        assert!(reprint(&aliased, &local).unwrap() == inline);
+    }
+}
+
+#[test]
+fn a_chain_of_fused_locations_stays_linear() {
+    let links = (0..2000).map(|line| format!("#a{} = loc(fused[#a{line}, \"f\":{line}:1])\n", line + 1));
+    let text = format!("#a0 = loc(unknown)\n{}use #a2000", links.collect::<String>());
+    let printed = reprint(&text, &PrintOptions::default()).unwrap();
+    assert_eq!(printed.matches("\"f\":").count(), 2000);
+    assert!(printed.lines().all(|line| line.matches(',').count() <= 64));
 }
 
 #[test]
@@ -79,6 +133,7 @@ fn only_used_builtin_resources_are_printed() {
         #-}"#,
     );
     assert_refused("{-# dialect_resources: { builtin: {\na: \"0x03000000\" } } #-}", 2, "alignment");
+    assert_refused("{-# dialect_resources: { builtin: {\na: \"0x0000000001\" } } #-}", 2, "alignment");
 }
 
 #[test]
