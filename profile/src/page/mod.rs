@@ -2,7 +2,6 @@
 
 mod timeline;
 
-use std::cmp::Reverse;
 use std::io::Read;
 use std::path::Path;
 
@@ -12,22 +11,27 @@ use crate::analysis::collector::Collector;
 use crate::analysis::stacks::Trees;
 use crate::report::render::{heading, json_value};
 use crate::trace::input::Input;
-use crate::trace::names::Name;
-use crate::trace::{Kind, files, reader};
-use crate::{Error, Profile, Stacks, Table};
+use crate::trace::{files, reader};
+use crate::{Error, Finding, Profile, Stacks, Table};
 use timeline::Timeline;
 
-/// The most rows of a table that the page holds. The timeline and the size chart hold everything.
+/// The most rows of a table that the page holds. The timeline and the charts hold everything.
 const TABLE_ROWS: usize = 5000;
-const HEAT_MAP_PASSES: usize = 10;
-const HEAT_MAP_FUNCTIONS: usize = 15;
 
 const TEMPLATE: &str = include_str!("assets/page.html");
 const STYLE: &str = include_str!("assets/page.css");
 const SCRIPT: &str = concat!(
     include_str!("assets/common.js"),
+    include_str!("assets/spans.js"),
+    include_str!("assets/search.js"),
+    include_str!("assets/address.js"),
+    include_str!("assets/overview.js"),
+    include_str!("assets/lanes.js"),
     include_str!("assets/timeline.js"),
+    include_str!("assets/minimap.js"),
+    include_str!("assets/details.js"),
     include_str!("assets/flame.js"),
+    include_str!("assets/pipelines.js"),
     include_str!("assets/charts.js"),
     include_str!("assets/tables.js"),
     include_str!("assets/main.js"),
@@ -67,19 +71,13 @@ impl Page {
     /// The whole page. It loads nothing from the network.
     pub fn html(&self) -> String {
         let report = self.profile.report_top(TABLE_ROWS);
-        let sized =
-            self.ranked_functions().into_iter().map(|name| (name, self.profile.totals.functions[&name]));
-        let sizes =
-            sized.filter(|(_, it)| it.ops > 0).map(|(name, it)| json!([name.index(), it.ops, it.work]));
         let data = json!({
             "title": self.title,
             "names": self.profile.names.texts().iter().map(|text| &**text).collect::<Json>(),
-            "findings": report.findings().iter().map(|finding| &*finding.text).collect::<Json>(),
+            "findings": report.findings().iter().map(finding_json).collect::<Json>(),
             "warnings": report.warnings(),
             "tables": report.tables().iter().map(table_json).collect::<Json>(),
             "stacks": self.stacks.work.iter().map(|(stack, work)| json!([stack, work])).collect::<Json>(),
-            "heat": self.heat_map(),
-            "sizes": sizes.collect::<Json>(),
         });
         // `<` occurs only inside JSON strings, and without it no name can end the script element.
         let data = format!(r#"{{"report":{data},"timeline":{}}}"#, self.timeline).replace('<', "\\u003c");
@@ -94,35 +92,18 @@ impl Page {
     pub fn warnings(&self) -> &[String] {
         self.profile.warnings()
     }
+}
 
-    fn heat_map(&self) -> Json {
-        let pairs = &self.profile.totals.pass_functions;
-        let on_functions: hashbrown::HashSet<Name> = pairs.keys().map(|&(pass, _)| pass).collect();
-        let passes = self.profile.totals.of_kind(Kind::Pass).filter(|(name, _)| on_functions.contains(name));
-        let mut passes = self.by_work(passes.map(|(name, it)| (name, it.work)));
-        passes.truncate(HEAT_MAP_PASSES);
-        let cells = |function| passes.iter().map(move |&pass| pairs.get(&(pass, function)).map(|it| it.work));
-        let functions =
-            self.ranked_functions().into_iter().filter(|&it| cells(it).any(|cell| cell.is_some()));
-        let rows =
-            functions.take(HEAT_MAP_FUNCTIONS).map(|it| json!([it.index(), cells(it).collect::<Json>()]));
-        json!({"passes": passes.iter().map(|pass| pass.index()).collect::<Json>(), "rows": rows.collect::<Json>()})
-    }
-
-    fn ranked_functions(&self) -> Vec<Name> {
-        self.by_work(self.profile.totals.functions.iter().map(|(&name, it)| (name, it.work)))
-    }
-
-    fn by_work(&self, items: impl Iterator<Item = (Name, u64)>) -> Vec<Name> {
-        let mut items: Vec<_> = items.collect();
-        items.sort_by_key(|&(name, work)| (Reverse(work), &self.profile.names[name]));
-        items.into_iter().map(|(name, _)| name).collect()
-    }
+fn finding_json(finding: &Finding) -> Json {
+    let subjects = finding.subjects.iter().map(|it| json!({"kind": it.kind, "name": it.name}));
+    json!({"text": finding.text, "subjects": subjects.collect::<Json>()})
 }
 
 fn table_json(table: &Table) -> Json {
-    let columns =
-        table.columns().iter().map(|it| json!({"heading": heading(it), "unit": format!("{:?}", it.unit)}));
+    let columns = table
+        .columns()
+        .iter()
+        .map(|it| json!({"name": it.name, "heading": heading(it), "unit": format!("{:?}", it.unit)}));
     json!({
         "name": table.name(),
         "title": table.title(),

@@ -3,12 +3,19 @@
 
 class TableView {
   static FIRST_ROWS = 10;
+  /** The columns that hold names of spans, each with its role in a search. */
+  static ROLES = {
+    pass: "name", name: "name", task: "name", nested_in: "name", analysis: "name", op: "name",
+    function: "symbol", pattern: "pattern", other_pattern: "pattern", location: "location", process: "process",
+  };
 
   constructor(table, parent) {
     this.table = table;
     this.shown = TableView.FIRST_ROWS;
     const hasValues = ({ at }) => table.rows.some((row) => row[at] !== null && row[at] !== "");
-    this.columns = table.columns.map((column, at) => ({ ...column, at, isText: column.unit === "Text" })).filter(hasValues);
+    const describe = (column, at) => ({ ...column, at, isText: column.unit === "Text", role: TableView.ROLES[column.name] });
+    this.columns = table.columns.map(describe).filter(hasValues);
+    this.texts = this.columns.filter((column) => column.isText);
     this.headings = this.columns.map((column) => {
       const button = element("button", { type: "button", onclick: () => this.sortBy(column) }, column.heading);
       return element("th", { className: column.isText ? "text" : "", scope: "col" }, button);
@@ -37,14 +44,23 @@ class TableView {
     this.draw();
   }
 
+  /** A name leads to the spans of its row: in "Passes on functions", to that pass on that function. */
+  cell(row, { at, isText, role, unit }) {
+    if (!isText) return element("td", {}, formatted(row[at], unit));
+    const text = row[at] ?? "";
+    if (!role || text === "") return element("td", { className: "text", title: text }, text);
+    const ofRow = this.texts.filter((column) => column.role && column.name !== "nested_in");
+    const subjects = Object.fromEntries(ofRow.map((column) => [column.role, row[column.at]]));
+    return element("td", { className: "text" }, link(text, { ...subjects, [role]: text }));
+  }
+
   draw() {
-    const texts = this.columns.filter((column) => column.isText);
-    const rows = this.rows.filter((row) => texts.length === 0 || texts.some(({ at }) => matches(row[at])));
-    const cell = (value, { isText, unit }) => (isText ? nameCell("td", value) : element("td", {}, formatted(value, unit)));
-    const line = (row) => element("tr", {}, this.columns.map((column) => cell(row[column.at], column)));
+    const rows = search.pick(this.rows, (row) => this.texts.map(({ role, at }) => [role, row[at]]));
+    const line = (row) => element("tr", {}, this.columns.map((column) => this.cell(row, column)));
     this.body.replaceChildren(...rows.slice(0, this.shown).map(line));
     this.more.hidden = rows.length <= this.shown;
     const omitted = this.table.omitted ? `; ${formatted(this.table.omitted)} smaller ones are left out` : "";
-    this.note.textContent = `${formatted(Math.min(rows.length, this.shown))} of ${formatted(rows.length)}${omitted}`;
+    const filtered = rows.length < this.rows.length ? ` that match, among ${formatted(this.rows.length)}` : "";
+    this.note.textContent = `${formatted(Math.min(rows.length, this.shown))} of ${formatted(rows.length)}${filtered}${omitted}`;
   }
 }
