@@ -202,9 +202,9 @@ fn check_type_rules(body: &Body, op: Op, def: &OpDef, layout: &Layout) -> Verdic
     for (class, names) in layout.same_types.iter().zip(&def.same_types) {
         let mut first = None;
         let covers_all = class.len() == def.operands.len() + def.results.len();
-        if !class.iter().all(|&part| all_types(body, op, part, |ty| *first.get_or_insert(ty) == ty))
-            && !(covers_all && traits::has_compatible_operands(body, op))
-        {
+        let is_met = class.iter().all(|&part| all_types(body, op, part, |ty| *first.get_or_insert(ty) == ty))
+            || (covers_all && traits::has_compatible_operands(body, op));
+        if !is_met {
             return Err(fail(body, op, format_args!("needs one type for all of: {}", names.join(", "))));
         }
     }
