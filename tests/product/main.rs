@@ -3,6 +3,7 @@
 mod conversion;
 mod dataflow;
 mod embedding;
+mod findings;
 mod fuzz;
 mod greedy;
 mod observed;
