@@ -17,6 +17,7 @@ from typing import Any, Literal
 from . import _core
 
 Record = dict[str, Any]
+Metric = Literal["work", "cpu", "counts"]
 
 _recordings: list[_core.Recording] = []
 
@@ -53,12 +54,15 @@ def span(name: str, *, tag: str = "python") -> Iterator[None]:
                 recording.end_span(failed)
 
 
-def compare(base: Iterable[Profile], new: Iterable[Profile], *, fail_over: float | None = None) -> Comparison:
+def compare(
+    base: Iterable[Profile], new: Iterable[Profile], *, fail_over: float | None = None, metric: Metric = "work"
+) -> Comparison:
     """Compares two sets of runs of one workload. Five a side separate most changes from noise.
 
-    A slowdown is a regression if it is more than noise and over `fail_over` percent.
+    A slowdown is a regression if it is more than noise and over `fail_over` percent. `metric` says of what:
+    the threads' work, their CPU time, or the exact counts of ops, rewrites and runs.
     """
-    return Comparison(*_core.compare([run.trace for run in base], [run.trace for run in new], fail_over))
+    return Comparison(*_core.compare([run.trace for run in base], [run.trace for run in new], fail_over, metric))
 
 
 class Report:
@@ -94,7 +98,7 @@ class Profile:
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> Profile:
-        """Reads a trace of isopass or of mlir-opt."""
+        """Reads a trace of isopass or of another tool, or a report of `--mlir-timing`."""
         data = pathlib.Path(path).read_bytes()
         return Profile(gzip.decompress(data) if os.fspath(path).endswith(".gz") else data)
 
@@ -125,9 +129,9 @@ class Profile:
         data = gzip.compress(self.trace, compresslevel=1) if os.fspath(path).endswith(".gz") else self.trace
         pathlib.Path(path).write_bytes(data)
 
-    def compare(self, new: Profile, *, fail_over: float | None = None) -> Comparison:
+    def compare(self, new: Profile, *, fail_over: float | None = None, metric: Metric = "work") -> Comparison:
         """What changed from this run to `new`."""
-        return compare([self], [new], fail_over=fail_over)
+        return compare([self], [new], fail_over=fail_over, metric=metric)
 
     def html(self) -> str:
         """One page with the timeline, the flame graph and the tables. It loads nothing from the network."""

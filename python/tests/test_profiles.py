@@ -39,6 +39,12 @@ def test_a_comparison_tells_of_more_runs() -> None:
     assert any((row["base"], row["new"]) == (3, 5) for row in rows)
 
 
+def test_a_gate_on_counts_needs_one_run_a_side() -> None:
+    base = record(3)
+    assert base.compare(record(5), fail_over=10, metric="counts").regressed
+    assert not base.compare(record(3), fail_over=0, metric="counts").regressed
+
+
 def test_a_profile_is_ready_after_its_block_even_if_that_raised() -> None:
     with pytest.raises(ZeroDivisionError), isopass.profile() as profile:
         with pytest.raises(RuntimeError, match="still being recorded"):

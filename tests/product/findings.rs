@@ -46,7 +46,11 @@ fn two_patterns_that_undo_each_other() {
         });
         pattern.root("arith.muli")
     };
-    let planted = pattern_pass("planted", "Never settles", [marking("Mark", Some(Attr::UNIT)), marking("Unmark", None)]);
+    let planted = pattern_pass(
+        "planted",
+        "Never settles",
+        [marking("Mark", Some(Attr::UNIT)), marking("Unmark", None)],
+    );
     let report = report_of(planted, "builtin.module(func.func(canonicalize,planted))");
     let text = &early_finding(&report, "pattern-cycle").text;
     assert!(["`Mark`", "`Unmark`", "`planted`"].iter().all(|name| text.contains(name)), "{text}");

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use isopass::observers::{Trace, TraceOptions};
-use isopass::profile::{Diff, Error, Format, Page, Profile, Report};
+use isopass::profile::{Diff, Error, Format, Metric, Page, Profile, Report};
 use isopass::runtime::{Observer, Runtime};
 use parking_lot::{Mutex, RwLock};
 use pyo3::exceptions::PyValueError;
@@ -113,17 +113,28 @@ pub(crate) fn report(py: Python<'_>, trace: &[u8]) -> PyResult<Rendered> {
 }
 
 #[pyfunction]
-#[pyo3(signature = (base, new, fail_over))]
+#[pyo3(signature = (base, new, fail_over, metric))]
 pub(crate) fn compare(
     py: Python<'_>,
     base: Vec<PyBackedBytes>,
     new: Vec<PyBackedBytes>,
     fail_over: Option<f64>,
+    metric: &str,
 ) -> PyResult<(Rendered, bool)> {
+    let metric = match metric {
+        "work" => Metric::Work,
+        "cpu" => Metric::Cpu,
+        "counts" => Metric::Counts,
+        _ => {
+            return Err(PyValueError::new_err(format!("unknown metric '{metric}': use work, cpu or counts")));
+        }
+    };
     let read = |traces: &[PyBackedBytes]| {
         traces.iter().map(|trace| Profile::from_reader(&trace[..])).collect::<Result<Vec<_>, _>>()
     };
-    let diff = py.detach(|| Diff::new(&read(&base)?, &read(&new)?, fail_over)).map_err(unreadable)?;
+    let diff = py
+        .detach(|| Diff::with_metric(&read(&base)?, &read(&new)?, fail_over, metric))
+        .map_err(unreadable)?;
     Ok((render(&diff.report(), &diff.report_top(ROWS_IN_TEXT)), diff.regressed()))
 }
 

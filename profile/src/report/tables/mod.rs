@@ -70,7 +70,7 @@ impl Tables<'_> {
             self.totals.spans.values().map(|times| times.runs).sum::<u64>(),
             it.tasks,
             self.totals.threads.len() as u64,
-            ratio(self.work, it.capacity),
+            ratio(self.work, it.capacity.max(self.work)),
             with_tasks(ratio(it.serial, it.wall).into()),
             with_tasks(it.critical_path.into()),
             ratio(it.task_cpu, it.task_time),
