@@ -172,6 +172,8 @@ const scenarios = {
     return { state: { theme, search: user.one("#search").value, view: user.text("#view"), selection: user.selection() } };
   },
 
+  stages: () => user.texts("#stages tr"),
+
   merged() {
     const stages = () => user.all("#stages tr").map((row) => row.textContent);
     const seen = { first: stages(), firstFunctions: user.texts("#heat th.text") };

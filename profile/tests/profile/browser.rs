@@ -224,6 +224,21 @@ fn the_processes_of_a_build_start_closed_and_open_on_demand() {
 
 #[test]
 #[ignore = "needs chromium"]
+fn passes_that_ran_as_a_group_are_charted_once() {
+    let ops = |before: u32, after: u32| json!({"ops_before": before, "ops_after": after});
+    let events = [
+        pass("canonicalize", 0, 0, 10, ops(130, 85)),
+        pass("cse", 0, 10, 20, ops(85, 74)),
+        span("pipeline", "canonicalize,cse", 0, 0, 20, json!({"symbol": "f", "parent": 1})),
+        pass("canonicalize,cse", 0, 0, 21, json!({"nested": true, "id": 1})),
+        pass("canonicalize", 0, 21, 22, ops(77, 76)),
+        pass("cse", 0, 22, 23, ops(76, 76)),
+    ];
+    assert_eq!(observe("stages", &events), json!(["canonicalize133 → 87", "cse87 → 76"]));
+}
+
+#[test]
+#[ignore = "needs chromium"]
 fn mlir_opts_attempts_belong_to_the_pass_around_them() {
     let begin = |name: &str, desc: &str, ts: u64| json!({"ph": "B", "cat": "PERF", "name": name, "pid": 0, "tid": 0, "ts": ts, "args": {"desc": desc}});
     let end = |ts: u64| json!({"ph": "E", "cat": "PERF", "pid": 0, "tid": 0, "ts": ts});

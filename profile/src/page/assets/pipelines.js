@@ -69,8 +69,28 @@ class Pipeline {
       if (kind === "Pass") Pipeline.addOps(node, spans.opsOf(span));
       placed.set(span, { node, nextPosition: 0 });
     }
-    const flatten = (node) => [...node.children.values()].flatMap((child) => [child, ...flatten(child)]);
-    return flatten(root);
+    const flatten = (stages) => stages.flatMap((stage) => [stage, ...flatten(stage.inner)]);
+    return flatten(Pipeline.joinGroups(root));
+  }
+
+  /**
+   * A node's children, each with its own as `inner`. Passes in a row may run as a group named `canonicalize,cse`:
+   * on all functions, and then each once more on the module. That is one stage for each pass, as in the report's
+   * `pipeline` table; `analysis/pipeline.rs` has a worked case.
+   */
+  static joinGroups(node) {
+    const stages = [...node.children.values()];
+    return stages.filter((stage, at) => {
+      const parts = (stage.inner = Pipeline.joinGroups(stage));
+      const isGroup = stage.kind === "Pipeline" && /^[^(<]*[,{]/.test(names[stage.name]);
+      const closingRuns = stages.slice(at + 1, at + 1 + parts.length);
+      const isClosed = (part, place) => part.after !== undefined && closingRuns[place]?.name === part.name;
+      if (!isGroup || !parts.every(isClosed)) return true;
+      const countedAgain = parts.at(-1)?.after;
+      parts.forEach(({ before, after }, place) =>
+        Pipeline.addOps(closingRuns[place], { before: before - countedAgain, after: after - countedAgain }));
+      return false;
+    });
   }
 
   /** Gives the span's own time to its function and pass, by the rules of the report's tables. */
