@@ -25,8 +25,9 @@ fn main() {
 
     let mut files = Vec::new();
     let architecture = variable("CARGO_CFG_TARGET_ARCH");
-    if variable("CARGO_CFG_TARGET_OS") == "linux" && ARCHITECTURES.contains(&architecture.as_str()) {
-        build_libraries(&package.join("library"), &core_sources, &out);
+    let is_supported =
+        variable("CARGO_CFG_TARGET_OS") == "linux" && ARCHITECTURES.contains(&architecture.as_str());
+    if is_supported && build_libraries(&package.join("library"), &core_sources, &out) {
         files.extend([SHARED_LIBRARY, STATIC_LIBRARY].map(|name| (format!("lib/{name}"), out.join(name))));
         for header in files_in(&package.join("include/isopass")) {
             files.push((format!("include/isopass/{}", name_of(&header)), header));
@@ -44,31 +45,38 @@ fn main() {
     fs::write(out.join("sdk_files.rs"), format!("&[\n{list}]")).expect("OUT_DIR is writable");
 }
 
-fn build_libraries(library_sources: &Path, core_sources: &Path, out: &Path) {
-    run(rustc(core_sources, out).args(["--crate-name=isopass_trace", "--crate-type=rlib"]));
+/// Returns `false` if the toolchain of a static build cannot link a shared library. Any other failure is fatal.
+fn build_libraries(library_sources: &Path, core_sources: &Path, out: &Path) -> bool {
+    let mut core = rustc(core_sources, out);
+    core.args(["--crate-name=isopass_trace", "--crate-type=rlib"]);
+    assert!(succeeds(&mut core), "failed: {core:?}");
     let mut library = rustc(library_sources, out);
     library.args(["--crate-name=isopass_c", "--crate-type=cdylib,staticlib", "--emit=link,obj"]);
     library.arg("--extern").arg(format!("isopass_trace={}", out.join("libisopass_trace.rlib").display()));
     library.args(["-Clto=fat", "-Cstrip=symbols"]);
     // Handlers of signals, `fork` and `exit` point into the library, so it must never be unloaded.
     library.arg(format!("-Clink-arg=-Wl,-soname,{SHARED_LIBRARY},-z,nodelete"));
-    run(&mut library);
+    if !succeeds(&mut library) {
+        let features = env::var("CARGO_CFG_TARGET_FEATURE").unwrap_or_default();
+        assert!(features.split(',').any(|feature| feature == "crt-static"), "failed: {library:?}");
+        println!("cargo::warning=no shared library can be linked, so this build has no C library");
+        return false;
+    }
     fs::rename(out.join("libisopass_c.so"), out.join(SHARED_LIBRARY)).expect("rustc wrote it");
     if !make_small_archive(out) {
         fs::rename(out.join("libisopass_c.a"), out.join(STATIC_LIBRARY)).expect("rustc wrote it");
     }
+    true
 }
 
 /// rustc's archive has megabytes of arithmetic routines that the C compiler brings too. All else is in one object.
 /// Returns `false` if there are no binutils for the target.
 fn make_small_archive(out: &Path) -> bool {
-    let succeeds = |program: &str, arguments: &[&str]| {
-        Command::new(program).args(arguments).current_dir(out).output().is_ok_and(|it| it.status.success())
-    };
     let _ = fs::remove_file(out.join(STATIC_LIBRARY));
     // Another Rust library in the same program would define the personality routine again.
     let trim = ["--strip-unneeded", "--weaken-symbol=rust_eh_personality", "isopass_c.o", "isopass_trace.o"];
-    succeeds("objcopy", &trim) && succeeds("ar", &["crsD", STATIC_LIBRARY, "isopass_trace.o"])
+    succeeds(Command::new("objcopy").args(trim).current_dir(out))
+        && succeeds(Command::new("ar").args(["crsD", STATIC_LIBRARY, "isopass_trace.o"]).current_dir(out))
 }
 
 /// The library is optimised in every profile, since it runs in other people's programs.
@@ -82,8 +90,8 @@ fn rustc(sources: &Path, out: &Path) -> Command {
     rustc
 }
 
-fn run(command: &mut Command) {
-    assert!(command.status().is_ok_and(|status| status.success()), "failed: {command:?}");
+fn succeeds(command: &mut Command) -> bool {
+    command.status().is_ok_and(|status| status.success())
 }
 
 /// Writes the template to `out` with the version in it, and gives its new path.

@@ -79,7 +79,8 @@ impl ThreadTrace {
                 lane.set_subject(SpanSubject { symbol, ..SpanSubject::default() });
                 symbol.clone_into(&mut self.lone_symbol);
             }
-            return lane.begin(recorder.now(), start);
+            let time = lane.now();
+            return lane.begin(time, start);
         }
         start.is_nested_pipeline = span.flags & arguments::SPAN_NESTED != 0;
         if let Some(subject) = span.subject() {
@@ -87,7 +88,7 @@ impl ThreadTrace {
             self.lone_symbol.clear();
             start.has_subject = true;
         }
-        let time = recorder.now();
+        let time = lane.now();
         lane.begin(time, start);
         if span.flags & arguments::SPAN_HAS_OPS != 0 {
             lane.set_ops_before(span.ops_before);
@@ -112,7 +113,8 @@ impl ThreadTrace {
         let knows_changed = has(arguments::END_CHANGED | arguments::END_UNCHANGED);
         ending.changed = knows_changed.then_some(has(arguments::END_CHANGED));
         ending.failed = has(arguments::END_FAILED);
-        self.lane.end(self.session.recorder.now(), ending);
+        let time = self.lane.now();
+        self.lane.end(time, ending);
     }
 
     pub(crate) fn span_id(&mut self) -> u64 {
@@ -131,7 +133,8 @@ impl ThreadTrace {
     }
 
     pub(crate) fn set_counter(&mut self, counter: &[u8], series: &[u8], value: i64) {
-        self.lane.set_counter(self.session.recorder.now(), counter, series, value);
+        let time = self.lane.now();
+        self.lane.set_counter(time, counter, series, value);
     }
 
     /// Whether its trace is open, and was not inherited through `fork`.

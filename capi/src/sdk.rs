@@ -29,7 +29,7 @@ pub fn sdk_files() -> &'static [SdkFile] {
 /// If a file cannot be written, which the message names, or the C library does not support this system.
 pub fn install_sdk(prefix: &Path) -> io::Result<()> {
     if sdk_files().is_empty() {
-        let message = "the C library is built only for Linux on x86-64, AArch64, POWER and RISC-V";
+        let message = "this build has no C library, which needs Linux on x86-64, AArch64, POWER or RISC-V";
         return Err(io::Error::new(io::ErrorKind::Unsupported, message));
     }
     for file in sdk_files() {

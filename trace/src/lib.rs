@@ -9,10 +9,11 @@
 //! use isopass_trace::{Ending, Header, Recording, SpanStart};
 //!
 //! let recording = Recording::start(Vec::new(), Header::default())?;
-//! let recorder = recording.recorder();
-//! let mut lane = recorder.lane("main");
-//! lane.begin(recorder.now(), SpanStart::new(b"parse", b"main.src"));
-//! lane.end(recorder.now(), Ending::default());
+//! let mut lane = recording.recorder().lane("main");
+//! let start = lane.now();
+//! lane.begin(start, SpanStart::new(b"parse", b"main.src"));
+//! let end = lane.now();
+//! lane.end(end, Ending::default());
 //! let json = String::from_utf8(recording.finish()?)?;
 //! assert!(json.contains(r#""cat":"parse","name":"main.src""#));
 //! # Ok::<(), Box<dyn std::error::Error>>(())

@@ -19,7 +19,7 @@ const UNKNOWN_OPS: i64 = i64::MIN;
 pub struct Recorder(pub(crate) Arc<Shared>);
 
 pub(crate) struct Shared {
-    clock: Clock,
+    pub(crate) clock: Clock,
     detail: Detail,
     process: u32,
     new_lanes: Sender<NewLane>,
@@ -72,7 +72,7 @@ impl Recorder {
         lane
     }
 
-    /// Nanoseconds since the trace began.
+    /// Nanoseconds since the trace began. [`Lane::now`] is quicker.
     #[inline]
     pub fn now(&self) -> u64 {
         self.0.clock.now()

@@ -2,10 +2,11 @@
 //!
 //! The crate can have no dependency, so it declares two functions of the C library itself. `getpagesize` takes
 //! nothing, and `clock_gettime` writes only the `timespec` that it is given, which on these systems is two `long`s.
+//! Every x86-64 processor has `rdtsc`, which touches no memory.
 
 #![allow(unsafe_code)]
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{Read, Seek};
 use std::time::Instant;
 
@@ -14,11 +15,24 @@ pub(crate) struct Clock {
     start: Instant,
     /// The same moment by the system's clock. Going through `Instant` makes a reading a third slower.
     start_nanos: Option<u64>,
+    has_steady_ticks: bool,
 }
 
 impl Clock {
     pub(crate) fn start() -> Self {
-        Self { start_nanos: c_library::read_clock(c_library::MONOTONIC), start: Instant::now() }
+        // Linux keeps time by the tick counter only if that is steady, and the same on every core.
+        let source = fs::read("/sys/devices/system/clocksource/clocksource0/current_clocksource");
+        let has_steady_ticks = cfg!(target_arch = "x86_64") && source.is_ok_and(|name| name == b"tsc\n");
+        Self {
+            has_steady_ticks,
+            start_nanos: c_library::read_clock(c_library::MONOTONIC),
+            start: Instant::now(),
+        }
+    }
+
+    /// Whether [`ticks`] can stand in for this clock.
+    pub(crate) fn has_steady_ticks(&self) -> bool {
+        self.has_steady_ticks
     }
 
     #[inline]
@@ -32,6 +46,16 @@ impl Clock {
     pub(crate) fn time_of(&self, at: Instant) -> u64 {
         at.saturating_duration_since(self.start).as_nanos() as u64
     }
+}
+
+/// The processor's tick counter, or zero.
+#[inline]
+pub(crate) fn ticks() -> u64 {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: see the top of the file.
+    return unsafe { std::arch::x86_64::_rdtsc() };
+    #[cfg(not(target_arch = "x86_64"))]
+    0
 }
 
 /// The CPU time of this thread so far.

@@ -46,7 +46,7 @@ impl Observer for TraceObserver {
                 thread.set_subject(ctx, frame.subject());
             }
         }
-        let time = self.recorder.now();
+        let time = thread.lane.now();
         thread.lane.begin(time, span);
         if !action.args().is_empty() {
             add_arguments(&mut thread.lane, frame);
@@ -71,7 +71,8 @@ impl Observer for TraceObserver {
         let mut ending = Ending::default();
         ending.changed = (is_rewrite || frame.action().tag() == Tag::PASS).then_some(outcome.changed());
         ending.failed = outcome.failed();
-        thread.lane.end(self.recorder.now(), ending);
+        let time = thread.lane.now();
+        thread.lane.end(time, ending);
     }
 }
 
@@ -136,7 +137,8 @@ impl TraceObserver {
             self.recorder.change_live_ops(after.wrapping_sub(before).cast_signed());
         }
         if frame.parent().is_none() {
-            self.note_whole_ir(&mut thread.lane, after, self.recorder.now());
+            let time = thread.lane.now();
+            self.note_whole_ir(&mut thread.lane, after, time);
         }
     }
 

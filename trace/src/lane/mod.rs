@@ -1,9 +1,11 @@
 //! A recording thread's side of the trace.
 
 mod cpu_clock;
+mod quick_clock;
 mod titles;
 
 use cpu_clock::CpuClock;
+use quick_clock::QuickClock;
 use titles::Titles;
 
 use crate::json::Json;
@@ -31,11 +33,13 @@ const RESERVED_KEYS: [&[u8]; 10] = [
 
 /// One row of the trace: a stack of open spans, which one thread at a time adds to.
 ///
-/// Times are those of [`Recorder::now`]. A method about "the open span" means the innermost, and does nothing if
+/// Times are those of [`Lane::now`]. A method about "the open span" means the innermost, and does nothing if
 /// there is none. Each waits if the writer is far behind. Once the trace has ended, they have no effect. Dropping
 /// the lane ends its open spans as `unfinished`.
 pub struct Lane {
     ring: Producer<Recorder, CHUNK_WORDS>,
+    recorder: Recorder,
+    clock: QuickClock,
     depth: usize,
     titles: Titles,
     /// The open spans that measure CPU time, outermost first.
@@ -51,9 +55,11 @@ struct CpuStart {
 
 impl Lane {
     pub(crate) fn new(recorder: Recorder) -> (Self, Consumer) {
-        let (ring, consumer) = ring::new(recorder);
+        let (ring, consumer) = ring::new(recorder.clone());
         let lane = Self {
             ring,
+            recorder,
+            clock: QuickClock::default(),
             depth: 0,
             titles: Titles::default(),
             cpu_starts: Vec::new(),
@@ -61,6 +67,12 @@ impl Lane {
             scratch: Vec::new(),
         };
         (lane, consumer)
+    }
+
+    /// Nanoseconds since the trace began.
+    #[inline]
+    pub fn now(&mut self) -> u64 {
+        self.clock.now(&self.recorder.0.clock)
     }
 
     /// How many spans are open.

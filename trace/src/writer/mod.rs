@@ -25,7 +25,7 @@ const FLUSH_INTERVAL: Duration = Duration::from_millis(200);
 /// How long nothing is written after [`Recorder::flush_before_death`].
 const REST_FOR_DEATH: Duration = Duration::from_millis(250);
 /// How much text is gathered for one write.
-const WRITE_SIZE: usize = 128 << 10;
+const WRITE_SIZE: usize = 256 << 10;
 /// How many words are taken from a ring at once. They should stay in the first-level cache.
 const BATCH_WORDS: usize = 2 << 10;
 

@@ -106,8 +106,14 @@ impl Row {
     fn apply(&mut self, head: Head, mut fields: Fields<'_>, document: &mut Document) {
         match head.kind {
             kind::TOTALS => self.add_totals(head, fields, document),
-            kind::BEGIN => self.begin(head, fields.number(), document),
-            kind::END => self.end(head, fields.number(), document),
+            kind::BEGIN => {
+                let time = self.advance_to(fields.number());
+                self.begin(head, time, document)
+            }
+            kind::END => {
+                let time = self.advance_to(fields.number());
+                self.end(head, time, document)
+            }
             kind::TITLE => self.set_title(head.slot, fields.text(), fields.text()),
             kind::SUBJECT => self.set_subject(head, fields),
             kind::COUNTER => {
@@ -116,6 +122,13 @@ impl Row {
             }
             _ => self.describe_open_span(head.kind, fields),
         }
+    }
+
+    /// Keeps time from going back, so that spans nest even if their times came from different clocks.
+    #[inline(always)]
+    fn advance_to(&mut self, time: u64) -> u64 {
+        self.latest = self.latest.max(time);
+        self.latest
     }
 
     fn set_title(&mut self, slot: u16, tag: &[u8], name: &[u8]) {
@@ -157,7 +170,6 @@ impl Row {
         let outer_tally = self.open.last().and_then(|outer| outer.tallied_in);
         let is_in_pass = outer_tally.is_some_and(|index| self.open[index].is_pass);
         let keeps_tally = !is_attempt && (title.is_pass || !is_in_pass);
-        self.latest = self.latest.max(start);
         self.open.push(OpenSpan {
             start,
             text_start,
@@ -222,7 +234,6 @@ impl Row {
             failed: head.has(flag::END_FAILED),
             is_unfinished: head.has(flag::END_UNFINISHED),
         };
-        self.latest = self.latest.max(time);
         let mut is_shown = true;
         if let Some((rewrite, owner)) = span.attempted.zip(span.tallied_in) {
             let nanos = time.saturating_sub(span.start);
