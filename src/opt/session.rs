@@ -132,7 +132,7 @@ impl<'a, 'h> Session<'a, 'h> {
             false => console.quote_text(&input.name, input.text.to_vec()),
         }
         let succeeded = if let Some((debugging, command)) = bisection {
-            debugging.bisect(command, console, interrupts, |sink| {
+            debugging.search(command, (&input, &self.pipeline), console, interrupts, |sink| {
                 let (text, mut printed) = (Text::Read(input.text.to_vec()), Vec::new());
                 self.compile(&input.name, (1, 0), text, sink, &mut printed).ok()?.then_some(printed)
             })?;

@@ -5,7 +5,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use isopass_runtime::{Frame, Gate, Interest, Tag};
+use isopass_runtime::{Frame, Gate, Interest, OptionValue, Tag};
 
 /// A gate that counts actions. Tasks run in order while it is attached, so it gives one result at any thread count.
 ///
@@ -61,7 +61,7 @@ impl FromStr for DebugCounters {
             let (tag, field) = name.rsplit_once('-').filter(|(tag, _)| !tag.is_empty()).ok_or_else(error)?;
             let unlimited = Counter { seen: AtomicI64::new(0), skip: 0, count: -1 };
             let counter = counters.entry(tag.into()).or_insert(unlimited);
-            match (field, value.parse()) {
+            match (field, <i64 as OptionValue>::parse(value)) {
                 ("skip", Ok(value)) => counter.skip = value,
                 ("count", Ok(value)) => counter.count = value,
                 _ => return Err(error()),

@@ -1,13 +1,17 @@
 //! Prints the IR before and after passes.
 
+use std::borrow::Cow;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::thread::{self, ThreadId};
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
+use isopass_ir::def::Traits;
 use isopass_ir::text::{self, PrintOptions};
-use isopass_ir::{Body, InOrder};
-use isopass_runtime::{Event, Frame, Interest, Message, Observer, Outcome, PassInstance, Tag};
+use isopass_ir::{Body, InOrder, Op};
+use isopass_runtime::{Address, Event, Frame, Interest, Message, Observer, Outcome, PassInstance, Tag};
 use parking_lot::Mutex;
+use similar::{Algorithm, TextDiff};
 
 use crate::reproducer::LastPass;
 use crate::snapshots::Mirror;
@@ -23,6 +27,9 @@ pub struct IrDumps {
     mirror: Mutex<Mirror>,
     /// The number of the latest dump in each folder.
     numbers: Mutex<HashMap<PathBuf, u32>>,
+    /// The text before each running pass whose dump needs it.
+    texts_before: Mutex<HashMap<(ThreadId, Address), String>>,
+    symbols_seen: Mutex<HashSet<String>>,
     error: Mutex<Option<io::Error>>,
 }
 
@@ -42,6 +49,10 @@ pub struct DumpOptions {
     pub module_scope: bool,
     /// Writes a file for each dump, in a folder for each anchor under this one. Tasks then run in order.
     pub tree: Option<PathBuf>,
+    /// If there are any: prints only the ops with these symbol names, and nothing of a pass that has none of them.
+    pub symbols: Vec<String>,
+    /// After a pass, prints a unified diff from the IR before it, or nothing if that is the same.
+    pub as_diff: bool,
     /// How to print.
     pub print: PrintOptions,
 }
@@ -72,8 +83,8 @@ impl Passes {
 impl IrDumps {
     /// An observer that prints what `options` ask for.
     pub fn new(options: DumpOptions) -> Self {
-        let (mirror, numbers, error) = Default::default();
-        Self { options, last_pass: LastPass::default(), mirror, numbers, error }
+        let (mirror, numbers, texts_before, symbols_seen, error) = Default::default();
+        Self { options, last_pass: LastPass::default(), mirror, numbers, texts_before, symbols_seen, error }
     }
 
     /// The first error in writing a file of the tree.
@@ -87,15 +98,19 @@ impl IrDumps {
         }
     }
 
-    fn dump(&self, event: &mut Event<'_>, pass: &PassInstance, when: &str, ending: &str) {
-        let (frame, def) = (event.frame(), pass.def());
-        let Some((body, op)) = event.body().zip(frame.action().op()) else { return };
-        let mut text = format!("// -----// IR Dump {when} {}{ending} ({})", def.class_name(), def.name());
-        if self.options.module_scope {
-            let symbol = body.symbol_name(op).map(|name| format!(": @{}", body.ctx().text(name)));
-            text += &format!(" ('{}' operation{})", body.op_name(op), symbol.unwrap_or_default());
+    /// The chosen symbols that no dump has met so far.
+    pub fn symbols_never_seen(&self) -> Vec<&str> {
+        let seen = self.symbols_seen.lock();
+        self.options.symbols.iter().filter(|&name| !seen.contains(name)).map(String::as_str).collect()
+    }
+
+    /// The IR that a dump shows at this moment. It is empty if the anchor has none of the chosen symbols.
+    fn shown_ir(&self, event: &Event<'_>) -> String {
+        let frame = event.frame();
+        let Some((body, op)) = event.body().zip(frame.action().op()) else { return String::new() };
+        if !self.options.symbols.is_empty() {
+            return self.chosen_symbols(frame, body, op);
         }
-        text += " //----- //\n";
         let is_top = op == body.root() && !frame.stack().any(Frame::is_task);
         let in_module = || Some(self.top_op(self.mirror.lock().around(body.id())?.0));
         let whole = if is_top {
@@ -103,8 +118,60 @@ impl IrDumps {
         } else {
             self.options.module_scope.then(in_module).flatten()
         };
-        text += &whole.unwrap_or_else(|| body.op_to_string(op, &self.options.print));
-        text += "\n\n";
+        whole.unwrap_or_else(|| body.op_to_string(op, &self.options.print)) + "\n"
+    }
+
+    /// The anchor if it lies in a chosen symbol, and otherwise the chosen symbols in it.
+    fn chosen_symbols(&self, frame: &Frame<'_>, body: &Body, anchor: Op) -> String {
+        let is_chosen = |name: Cow<'_, str>| {
+            let chosen = self.options.symbols.iter().find(|&chosen| *chosen == name);
+            chosen.inspect(|&chosen| _ = self.symbols_seen.lock().insert(chosen.clone())).is_some()
+        };
+        let print = |body: &Body, op| body.op_to_string(op, &self.options.print) + "\n";
+        if frame.stack().filter_map(Frame::symbol).any(is_chosen) {
+            return print(body, anchor);
+        }
+        let (mut text, mut pending) = (String::new(), vec![(body, anchor)]);
+        while let Some((outer, op)) = pending.pop() {
+            let (body, op) = outer.resolve(op);
+            if body.symbol_name(op).is_some_and(|name| is_chosen(body.ctx().text(name))) {
+                text += &print(body, op);
+            } else if !body.has_traits(op, Traits::FUNCTION) {
+                pending.extend(body.children(op).rev().map(|child| (body, child)));
+            }
+        }
+        text
+    }
+
+    /// Whether a dump after a pass depends on the text before it.
+    fn compares(&self) -> bool {
+        self.options.as_diff || self.options.only_after_change && !self.options.symbols.is_empty()
+    }
+
+    fn dump_after(&self, event: &mut Event<'_>, pass: &PassInstance, before: Option<String>, ending: &str) {
+        let after = self.shown_ir(event);
+        let shown = match before {
+            Some(before) if before == after && ending.is_empty() => return,
+            Some(before) if before != after && self.options.as_diff => {
+                let diff = TextDiff::configure().algorithm(Algorithm::Patience).diff_lines(&before, &after);
+                diff.unified_diff().header("before", "after").to_string()
+            }
+            _ => after,
+        };
+        self.dump(event, pass, "After", ending, &shown);
+    }
+
+    fn dump(&self, event: &mut Event<'_>, pass: &PassInstance, when: &str, ending: &str, ir: &str) {
+        let (frame, def) = (event.frame(), pass.def());
+        let Some((body, op)) = event.body().zip(frame.action().op()).filter(|_| !ir.is_empty()) else {
+            return;
+        };
+        let mut text = format!("// -----// IR Dump {when} {}{ending} ({})", def.class_name(), def.name());
+        if self.options.module_scope || self.options.as_diff {
+            let symbol = body.symbol_name(op).map(|name| format!(": @{}", body.ctx().text(name)));
+            text += &format!(" ('{}' operation{})", body.op_name(op), symbol.unwrap_or_default());
+        }
+        text += &format!(" //----- //\n{ir}\n");
         match &self.options.tree {
             None => event.emit(Message::Stderr(text)),
             Some(tree) => {
@@ -154,6 +221,11 @@ fn file_name(name: &str, extension: &str) -> String {
     format!("{start}{ending}")
 }
 
+/// Runs that share a runtime have the same addresses, but an action ends on the thread that it began on.
+fn identity(frame: &Frame<'_>) -> (ThreadId, Address) {
+    (thread::current().id(), frame.address())
+}
+
 fn whole_pass<'a>(frame: &Frame<'a>) -> Option<&'a PassInstance> {
     frame.action().pass().filter(|_| !frame.action().is_part_of_pass())
 }
@@ -166,10 +238,13 @@ impl Observer for IrDumps {
 
     fn before_execute(&self, event: &mut Event<'_>, will_execute: bool) {
         self.follow(event);
-        if let Some(pass) =
-            whole_pass(event.frame()).filter(|it| will_execute && self.options.before.contains(it))
-        {
-            self.dump(event, pass, "Before", "");
+        let Some(pass) = whole_pass(event.frame()).filter(|_| will_execute) else { return };
+        if self.options.before.contains(pass) {
+            self.dump(event, pass, "Before", "", &self.shown_ir(event));
+        }
+        if self.compares() && (self.options.after.contains(pass) || self.options.only_after_failure) {
+            let text = self.shown_ir(event);
+            self.texts_before.lock().insert(identity(event.frame()), text);
         }
     }
 
@@ -178,17 +253,18 @@ impl Observer for IrDumps {
         let (frame, options) = (event.frame(), &self.options);
         let Some(pass) = whole_pass(frame) else {
             if let Some((pass, ())) = self.last_pass.blamed_by(frame, outcome) {
-                self.dump(event, &pass, "After", " Failed");
+                self.dump_after(event, &pass, None, " Failed");
             }
             return;
         };
+        let before = self.compares().then(|| self.texts_before.lock().remove(&identity(frame))).flatten();
         let is_chosen = options.after.contains(pass);
         if outcome.failed() && (is_chosen || options.only_after_failure) {
-            self.dump(event, pass, "After", " Failed");
+            self.dump_after(event, pass, before, " Failed");
         } else if options.only_after_failure {
             self.last_pass.set(frame, pass, ());
         } else if is_chosen && (outcome.changed() || !options.only_after_change) {
-            self.dump(event, pass, "After", "");
+            self.dump_after(event, pass, before, "");
         }
     }
 }

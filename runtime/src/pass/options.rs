@@ -114,7 +114,8 @@ macro_rules! integer_options {
             const KIND: &'static str = "int";
 
             fn parse(text: &str) -> Result<Self, String> {
-                text.parse().map_err(|_| format!("an integer from {} to {}", Self::MIN, Self::MAX))
+                let value = integer(text).and_then(|value| value.try_into().ok());
+                value.ok_or_else(|| format!("an integer from {} to {}", Self::MIN, Self::MAX))
             }
 
             fn print(&self) -> Option<String> {
@@ -125,6 +126,23 @@ macro_rules! integer_options {
 }
 
 integer_options!(i32, i64, u32, u64, usize);
+
+/// Reads a number as LLVM's tools do: `0x1f`, `0b11`, `0o17` and `017` have other bases.
+fn integer(text: &str) -> Option<i128> {
+    let (sign, unsigned) = match text.strip_prefix('-') {
+        Some(unsigned) => (-1, unsigned),
+        None => (1, text.strip_prefix('+').unwrap_or(text)),
+    };
+    let (radix, digits) = match unsigned.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (16, &unsigned[2..]),
+        [b'0', b'b' | b'B', ..] => (2, &unsigned[2..]),
+        [b'0', b'o', ..] => (8, &unsigned[2..]),
+        [b'0', _, ..] => (8, &unsigned[1..]),
+        _ => (10, unsigned),
+    };
+    let magnitude = u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?;
+    Some(sign * i128::from(magnitude))
+}
 
 impl OptionValue for String {
     const KIND: &'static str = "string";

@@ -24,6 +24,8 @@ fn reread(text: &str) -> Result<String, PipelineError> {
 fn options_print_sorted_with_their_defaults() {
     for (options, printed) in [
         ("", "fast=false  size=4 title="),
+        ("{size=0x1f}", "fast=false  size=31 title="),
+        ("{size=017}", "fast=false  size=15 title="),
         ("{ size=7  fast }", "fast=true  size=7 title="),
         ("{names=a,f(x,y),'b,c' title=\"a b\"}", "fast=false names={a,f(x,y),{b,c}} size=4 title={a b}"),
         ("{names={a, b} title='}' size={1}}", "fast=false names={a,b} size=1 title=\"}\""),

@@ -26,9 +26,17 @@ pub(in crate::opt) struct DebugArgs {
     #[arg(long, value_name = "COMMAND", value_parser = command_with_file,
         conflicts_with_all = ["split_input_file", "verify_diagnostics", "debug", "breakpoints", "debug_script"])]
     pub(super) bisect: Option<String>,
+    /// Shrink the input and the pipeline while COMMAND still fails; {} in it stands for a file with the output
+    #[arg(long, value_name = "COMMAND", value_parser = command_with_file,
+        conflicts_with_all = ["bisect", "apply_until", "mlir_debug_counter", "split_input_file", "verify_diagnostics",
+            "debug", "breakpoints", "debug_script"])]
+    pub(super) reduce: Option<String>,
     /// Skip every change after the one at ADDRESS
     #[arg(long, value_name = "ADDRESS")]
     pub(super) apply_until: Option<Address>,
+    /// With --apply-until: skip nothing of these passes
+    #[arg(long, value_name = "PASS,...", value_delimiter = ',', requires = "apply_until")]
+    pub(super) always_run: Vec<String>,
     /// End a run that takes longer, and print what each thread was doing
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub(super) time_limit: Option<Duration>,
@@ -97,6 +105,12 @@ pub(super) struct DumpArgs {
     /// Write each dump to a file under FOLDER
     #[arg(long, value_name = "FOLDER")]
     pub(super) mlir_print_ir_tree_dir: Option<PathBuf>,
+    /// Print only the functions with these names; alone, after each pass
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    pub(super) print_ir_symbols: Vec<String>,
+    /// After a pass, print what it changed as a diff; alone, after each pass
+    #[arg(long)]
+    pub(super) print_ir_diff: bool,
 }
 
 #[derive(clap::Args)]

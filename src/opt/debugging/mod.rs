@@ -2,7 +2,9 @@
 
 mod bisect;
 mod flags;
+mod judge;
 mod prompt;
+mod reduce;
 mod reports;
 mod reproducers;
 mod roundtrip;
@@ -13,11 +15,12 @@ use std::sync::Arc;
 
 use super::args::Args;
 use super::console::Console;
+use super::input::Input;
 use super::interrupts::Interrupts;
 use super::{Error, Host, Tool};
 use crate::ir::text::Parsed;
 use crate::observers::{ApplyUntil, DebugCounters};
-use crate::runtime::{Cancellation, Failure, Pipeline, Runtime, Task};
+use crate::runtime::{Cancellation, Failure, Pipeline, Runtime, Sink, Task};
 pub(super) use flags::DebugArgs;
 use prompt::Debugger;
 use reports::Reports;
@@ -60,7 +63,10 @@ impl<'a, 'h> Debugging<'a, 'h> {
         if let Some(counters) = &counters {
             setting.runtime.add_gate(counters.clone());
         }
-        let until = flags.apply_until.clone().map(|last| Arc::new(ApplyUntil::new(last)));
+        let until = flags
+            .apply_until
+            .clone()
+            .map(|last| Arc::new(ApplyUntil::new(last).keeping(flags.always_run.clone())));
         if let Some(until) = &until {
             setting.runtime.add_gate(until.clone());
         }
@@ -104,6 +110,21 @@ impl<'a, 'h> Debugging<'a, 'h> {
         result.and_then(|()| task.check_cancelled()).inspect(|()| self.has_completed.set(true))
     }
 
+    /// Bisects or reduces. `compile` gives the output for the whole input.
+    pub(super) fn search(
+        &self,
+        command: &str,
+        (input, pipeline): (&Input, &Pipeline),
+        console: &mut Console<'_, '_>,
+        interrupts: &mut Interrupts,
+        compile: impl Fn(&mut dyn Sink) -> Option<Vec<u8>>,
+    ) -> Result<(), Error> {
+        match self.flags.reduce {
+            Some(_) => self.reduce(command, input, pipeline, console, interrupts),
+            None => self.bisect(command, console, interrupts, compile),
+        }
+    }
+
     pub(super) fn finish(self, console: &mut Console<'_, '_>) -> Result<(), Error> {
         let in_time = self.time_limit.map_or(Ok(()), TimeLimit::finish);
         let debugged = self.debugger.map_or(Ok(()), |debugger| debugger.finish(console));
@@ -123,8 +144,9 @@ impl<'a, 'h> Debugging<'a, 'h> {
 }
 
 impl DebugArgs {
+    /// The command of `--bisect` or `--reduce`. With one, the run is a search, which writes its own answer.
     pub(super) fn bisect_command(&self) -> Option<&str> {
-        self.bisect.as_deref()
+        self.bisect.as_deref().or(self.reduce.as_deref())
     }
 
     pub(super) fn replays(&self) -> bool {
@@ -137,7 +159,7 @@ impl DebugArgs {
 
     /// Whether the terminal is used in a way that a progress bar would disturb.
     pub(super) fn talks_during_run(&self) -> bool {
-        self.wants_prompt() || self.bisect.is_some()
+        self.wants_prompt() || self.bisect_command().is_some()
     }
 
     fn wants_prompt(&self) -> bool {

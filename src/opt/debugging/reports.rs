@@ -84,6 +84,11 @@ impl<'a> Reports<'a> {
                 Format::Json => report.json(display, with_user_time),
             });
         }
+        for name in self.dumps.iter().flat_map(|dumps| dumps.symbols_never_seen()) {
+            console.warn(&format!(
+                "--print-ir-symbols: no pass that was printed ran on a symbol named '{name}'"
+            ));
+        }
         let log = flags.log_actions_to.as_ref().zip(self.log.and_then(|log| log.flush().err()));
         let tree = flags.dumps.mlir_print_ir_tree_dir.as_ref().zip(self.dumps.and_then(|it| it.take_error()));
         log.or(tree).map_or(Ok(()), |(path, error)| Err(Error::file("write", path, &error)))
@@ -126,7 +131,16 @@ fn dump_options(flags: &DumpArgs, setting: Setting<'_, '_>) -> Result<Option<Dum
     options.only_after_failure = flags.mlir_print_ir_after_failure;
     options.module_scope = flags.mlir_print_ir_module_scope;
     options.tree = flags.mlir_print_ir_tree_dir.clone();
+    options.as_diff = flags.print_ir_diff;
+    let without_sign = |name: &String| name.strip_prefix('@').unwrap_or(name).to_owned();
+    options.symbols =
+        flags.print_ir_symbols.iter().filter(|name| !name.is_empty()).map(without_sign).collect();
     options.print = setting.args.print.options();
     let names_no_pass = matches!((&options.before, &options.after), (Passes::None, Passes::None));
-    Ok((options.only_after_failure || !names_no_pass).then_some(options))
+    let is_asked_for = options.only_after_failure || !names_no_pass;
+    let is_implied = options.as_diff || !options.symbols.is_empty();
+    if is_implied && !is_asked_for {
+        options.after = Passes::All;
+    }
+    Ok((is_asked_for || is_implied).then_some(options))
 }

@@ -1,5 +1,6 @@
 //! The flags of delegation, and which of a run's flags each of the program's processes gets.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use crate::opt::Error;
@@ -33,6 +34,22 @@ pub(in crate::opt) struct DelegateArgs {
 }
 
 impl DelegateArgs {
+    /// The flags with which another run of this tool delegates as this one does, and prints text.
+    pub(in crate::opt) fn for_another_run(&self) -> Vec<OsString> {
+        let files = [
+            ("--delegate-to", self.delegate_to.as_slice()),
+            ("--irdl-file", self.irdl_file.as_slice()),
+            ("--load-dialect-plugin", &self.load_dialect_plugin),
+            ("--load-pass-plugin", &self.load_pass_plugin),
+        ];
+        let mut flags: Vec<OsString> =
+            self.delegate_all.then(|| "--delegate-all".into()).into_iter().collect();
+        for (flag, paths) in files {
+            flags.extend(paths.iter().flat_map(|path| [flag.into(), path.into()]));
+        }
+        flags
+    }
+
     pub(in crate::opt) fn check(&self) -> Result<(), Error> {
         let needing_a_program = [
             ("delegate-all", self.delegate_all),

@@ -4,14 +4,19 @@
 mod bisection;
 mod dumps;
 mod prompt;
+#[cfg(unix)]
+mod reduction;
 mod reports;
 mod reproducers;
+#[cfg(target_os = "linux")]
+mod signals;
 mod tags;
 #[cfg(target_os = "linux")]
 mod terminal;
 
-use isopass::ir::{Body, Op, Pattern, WalkOrder, ensure};
+use isopass::ir::{Attr, Body, Op, Pattern, WalkOrder, ensure};
 use isopass::passes::{GreedyConfig, PatternSet, apply_greedily};
+use isopass::runtime::{Rewrite, Tag};
 
 use super::*;
 
@@ -44,6 +49,24 @@ fn subtraction(body: &Body) -> Option<Op> {
     body.walk(body.root(), WalkOrder::Pre).find(|&op| body.op_name(op) == "arith.subi")
 }
 
+fn returns(body: &Body) -> Vec<Op> {
+    body.walk(body.root(), WalkOrder::Pre).filter(|&op| body.op_name(op) == "func.return").collect()
+}
+
+/// Marks each return, and fails if it was kept from that.
+fn lower(cx: &mut PassCx<'_>) -> Result<(), Failure> {
+    static MARK: Rewrite = Rewrite::new(Tag::new("mark"), "mark");
+    for op in returns(cx.body()) {
+        cx.rewrite(&MARK, op, |body| body.set_attr(op, "lowered", Some(Attr::UNIT)));
+    }
+    emit(cx)
+}
+
+fn emit(cx: &mut PassCx<'_>) -> Result<(), Failure> {
+    let unlowered = returns(cx.body()).into_iter().find(|&op| cx.body().attr(op, "lowered").is_none());
+    unlowered.map_or(Ok(()), |op| Err(cx.body().op_error(op, "is not lowered").into()))
+}
+
 /// The built-in passes, and some that go wrong in a function that subtracts.
 fn faulty_tool() -> Tool {
     let mut passes = isopass::pass_registry();
@@ -60,6 +83,9 @@ fn faulty_tool() -> Tool {
             apply_greedily(task, body, body.root(), &patterns, &GreedyConfig::default()).map(drop)
         })
     }));
+    // Stand-ins for a lowering, and for a pass that needs all of it.
+    passes.register(PassDef::from_fn("lower", "", lower).body_local());
+    passes.register(PassDef::from_fn("emit", "", emit).body_local());
     let mut on_subtraction = |name, act: fn(&mut PassCx<'_>, Op) -> Result<(), Failure>| {
         let run = move |cx: &mut PassCx<'_>| subtraction(cx.body()).map_or(Ok(()), |op| act(cx, op));
         passes.register(PassDef::from_fn(name, "", run).body_local());
@@ -110,6 +136,8 @@ fn malformed_flags_say_what_is_wrong() {
         ("--mlir-print-ir-after=csee", "did you mean 'cse'?"),
         ("--mlir-timin", "did you mean 'mlir-timing'"),
         ("--bisect=true", "needs {}"),
+        ("--reduce=true", "needs {}"),
+        ("--always-run=cse", "--apply-until"),
         ("--apply-until=1.x", "is not an action address"),
         ("--explain=a.mlir", "expected FILE:LINE"),
         ("--time-limit=0", "above 0"),
