@@ -25,6 +25,7 @@ pub use builtin::{
     DenseElements, Descend, FilePosition, IntegerSet, Loc, LocKind, MODULE, NamedAttr, Opaque, Param, Shape,
     Signedness, Structured, Type, TypeKind, TypeList, TypeOrAttr, UNREALIZED_CAST,
 };
+pub use builtin::is_upstream_dialect;
 pub use context::{Context, Ident, OnceTable};
 pub use diagnostic::{Diagnostic, Severity, Sources};
 pub use jobs::{FanOut, InOrder, Job, Jobs};

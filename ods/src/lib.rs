@@ -29,7 +29,7 @@ use isopass_ir::def::{Dialect, RegisterError};
 
 use classes::Classes;
 use records::{Record, Records};
-pub use summary::{LoadedDialect, LoadedOp, Syntax};
+pub use summary::{Loaded, LoadedDialect, LoadedOp, Syntax};
 
 /// Registers every dialect of the JSON text, and says what became of the ops of each that has some.
 ///

@@ -32,6 +32,16 @@ pub struct LoadedOp {
     pub skipped_rewrites: bool,
 }
 
+/// The [extension](isopass_ir::def::OpInfo::extension) that marks the definition of each loaded op.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Loaded {
+    /// Whether passes would do more with the op if they had its C++: its folds, patterns, effects or control flow.
+    pub needs_cpp: bool,
+}
+
+isopass_ir::interface!(Loaded);
+
 /// How a loaded op is written.
 #[derive(Clone, PartialEq, Eq, Debug)]
 #[non_exhaustive]

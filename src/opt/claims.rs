@@ -22,7 +22,7 @@ pub(super) enum Use {
     WritesDumpsUnder,
 }
 
-/// Each long flag that names a file.
+/// The long flags that name a file. The trace may be named by the environment too.
 pub(super) const FLAGS: &[(&str, Use)] = &[
     ("load-dialect", Use::Reads("dialect file")),
     ("debug-script", Use::Reads("debugger script")),
@@ -30,7 +30,6 @@ pub(super) const FLAGS: &[(&str, Use)] = &[
     ("irdl-file", Use::Reads("IRDL file")),
     ("load-dialect-plugin", Use::Reads("plugin")),
     ("load-pass-plugin", Use::Reads("plugin")),
-    ("profile-actions-to", Use::Writes("trace")),
     ("log-actions-to", Use::Writes("log")),
     ("mlir-generate-reproducer", Use::Writes("reproducer")),
     ("mlir-pass-pipeline-crash-reproducer", Use::Writes("crash reproducer")),
@@ -51,6 +50,7 @@ pub(super) fn check(args: &Args, host: &Host<'_>) -> Result<bool, Error> {
         true if host.owns_process => claims.uses(OUTPUT, Stream::Output),
         true => {}
     }
+    args.profile.file().into_iter().for_each(|path| claims.writes("trace", path));
     transform_libraries(args).for_each(|path| claims.reads("transform library", path));
     for (usage, path) in args.files.iter().filter(|(_, path)| !is_stream(path)) {
         match *usage {

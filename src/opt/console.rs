@@ -50,6 +50,12 @@ enum Verbosity {
     Remarks,
 }
 
+impl Filter {
+    pub(super) fn shows_warnings(self) -> bool {
+        !matches!(self.mlir_diagnostic_verbosity_level, Verbosity::Errors)
+    }
+}
+
 impl<'a, 'h> Console<'a, 'h> {
     pub(super) fn new(tool: &'a Tool, host: &'a Host<'h>, stderr: &'a mut dyn Write, colour: bool) -> Self {
         Self {

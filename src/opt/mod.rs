@@ -107,7 +107,10 @@ impl Tool {
         let mut console = Console::new(self, host, stderr, colour);
         let result = args::parse(self, &command).and_then(|request| match request {
             args::Request::Show(text) => host.print(&text),
-            args::Request::Run(args) => {
+            args::Request::Run(mut args) => {
+                if host.owns_process {
+                    args.profile.follow_environment();
+                }
                 console.colour = args.color.unwrap_or(colour);
                 args.loading.load(&self.ctx, &mut console)?;
                 if args.show_dialects {

@@ -42,6 +42,18 @@ struct Destinations {
 }
 
 impl ProfileArgs {
+    /// Takes the settings that `isopass-prof record` gives to all programs under it, unless flags ask for a trace.
+    pub(super) fn follow_environment(&mut self) {
+        let wanted = std::env::var_os("ISOPASS_TRACE").filter(|path| !path.is_empty());
+        let Some(path) = wanted.map(PathBuf::from).filter(|_| self.profile_actions_to.is_none()) else {
+            return;
+        };
+        let own_name = format!("isopass-opt-{}.json", std::process::id());
+        self.profile_actions_to = Some(if path.is_dir() { path.join(own_name) } else { path });
+        let detail = std::env::var("ISOPASS_TRACE_DETAIL").ok().and_then(|detail| detail.parse().ok());
+        self.profile_detail = detail.unwrap_or(self.profile_detail);
+    }
+
     /// The file that the trace goes to.
     pub(super) fn file(&self) -> Option<&Path> {
         self.profile_actions_to.as_deref().filter(|&path| path != Path::new("-"))

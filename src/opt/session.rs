@@ -1,5 +1,6 @@
 //! One run of the tool: read, then parse, verify, transform and print each part of the input.
 
+use std::cell::OnceCell;
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Read, Write};
 use std::num::NonZeroUsize;
@@ -9,7 +10,7 @@ use std::sync::Arc;
 use super::args::Args;
 use super::console::Console;
 use super::debugging::{DebugArgs, Debugging, Setting};
-use super::delegate::{self, Delegate};
+use super::delegate::{self, Compilation, Delegate, Start};
 use super::expectations::Expectations;
 use super::input::{Chunk, Input, truncation};
 use super::interrupts::Interrupts;
@@ -19,7 +20,7 @@ use super::progress::Progress;
 use super::text::Text;
 use super::{Error, Host, Tool, claims};
 use crate::ir::text::ReadOptions;
-use crate::ir::{Diagnostic, Loc};
+use crate::ir::{Body, Diagnostic, Loc};
 use crate::runtime::{Action, Cancellation, Failure, Message, Pipeline, Runtime, Sink, Tag, Task};
 
 pub(super) fn run(
@@ -53,13 +54,29 @@ pub(super) fn run(
     let printing = console.progress.as_ref().filter(|_| io::stdout().is_terminal()).map(Progress::retirement);
     let before_printing = &|| printing.iter().for_each(|retire| retire());
 
+    // A delegate's result comes at a time that is not known here.
+    if args.delegation.delegate_to.is_some() {
+        before_printing();
+    }
     let importer = profiling.as_ref().and_then(Profiling::importer);
-    let delegate = Delegate::start(args, runtime, importer, &mut interrupts);
+    let delegate = Delegate::start(tool, args, runtime, importer, &mut interrupts);
 
-    let session =
-        Session { tool, host, args, runtime, pipeline, delegate, cancellation, debugging, before_printing };
+    let warning = OnceCell::new();
+    let session = Session {
+        tool,
+        host,
+        args,
+        runtime,
+        pipeline,
+        delegate,
+        cancellation,
+        debugging,
+        before_printing,
+        warning,
+    };
     let result = session.run(stdin, console, &mut interrupts);
     console.progress = None;
+    session.warning.get().into_iter().for_each(|warning| console.warn(warning));
     console.failure_code = session.delegate.as_deref().map_or(1, Delegate::exit_code);
     let result = console.conclude(result);
     let debugged = session.debugging.map_or(Ok(()), |debugging| debugging.finish(console));
@@ -74,7 +91,8 @@ pub(super) fn run(
 fn pipeline(tool: &Tool, args: &Args) -> Result<Pipeline, Error> {
     let passes = delegate::registry(tool, args);
     if let Some(text) = &args.pass_pipeline {
-        if let Some((pass, _)) = args.passes.first() {
+        // Only a delegate can say whether another flag is a pass.
+        if let Some((pass, _)) = args.passes.iter().find(|(name, _)| tool.passes.get(name).is_some()) {
             return Err(Error::Message(format!(
                 "--{pass} cannot be given beside --pass-pipeline; put it in the pipeline"
             )));
@@ -99,6 +117,8 @@ struct Session<'a, 'h> {
     debugging: Option<Debugging<'a, 'h>>,
     /// Takes the progress bar away from a terminal that the IR goes to.
     before_printing: &'a dyn Fn(),
+    /// About ops that the passes leave alone. It is given once, however many parts the input has.
+    warning: OnceCell<String>,
 }
 
 impl<'a, 'h> Session<'a, 'h> {
@@ -138,6 +158,7 @@ impl<'a, 'h> Session<'a, 'h> {
             })?;
             Ok(true)
         } else if !args.is_split_or_verified() {
+            self.delegate.iter().for_each(|delegate| delegate.may_fill(output.draft()));
             self.compile(&input.name, (1, 0), input.text, console, &mut output)
         } else {
             self.compile_chunks(&input, console, &mut output)
@@ -160,8 +181,20 @@ impl<'a, 'h> Session<'a, 'h> {
         console: &mut Console<'_, '_>,
         output: &mut Output<'_, '_>,
     ) -> io::Result<bool> {
+        let chunks = input.chunks(self.args.split_input_file.as_deref());
+        if let Some(delegate) = &self.delegate {
+            let mut compilation = Compilation::new(delegate, self.tool, self.args, &self.pipeline);
+            let (whole, parts) = (&self.read_options(&input.name), chunks.iter().map(|chunk| chunk.text));
+            let hand_over =
+                |task: &mut Task<'_>| compilation.hand_over_parts(task, (&input.text, whole), parts, output);
+            match self.runtime.run_cancellable(self.cancellation, console, hand_over) {
+                Ok(Some(written)) => return written.map(|()| true),
+                Ok(None) => {}
+                Err(_) => return Ok(false),
+            }
+        }
         let mut succeeded = true;
-        for (index, chunk) in input.chunks(self.args.split_input_file.as_deref()).into_iter().enumerate() {
+        for (index, chunk) in chunks.into_iter().enumerate() {
             if index > 0 {
                 writeln!(output, "{}", self.args.output_split_marker)?;
             }
@@ -194,18 +227,30 @@ impl<'a, 'h> Session<'a, 'h> {
         sink: &mut dyn Sink,
         output: &mut (dyn Write + Send),
     ) -> io::Result<bool> {
-        let mut options = ReadOptions::default();
-        (options.file, options.first_line, options.skipped_columns) =
-            (file.into(), first_line, skipped_columns);
-        options.allow_unregistered = self.args.allow_unregistered_dialect;
+        let mut options = self.read_options(file);
+        (options.first_line, options.skipped_columns) = (first_line, skipped_columns);
         options.progress = text.progress();
-        options.implicit_module = !self.args.no_implicit_module;
         match self
             .runtime
             .run_cancellable(self.cancellation, sink, |task| self.stages(task, text, options, output))
         {
             Ok(written) => written.map(|()| true),
             Err(_) => Ok(false),
+        }
+    }
+
+    fn read_options(&self, file: &str) -> ReadOptions {
+        let mut options = ReadOptions::default();
+        options.file = file.into();
+        options.allow_unregistered = self.args.allow_unregistered_dialect;
+        options.implicit_module = !self.args.no_implicit_module;
+        options
+    }
+
+    fn dump(&self, task: &mut Task<'_>, pipeline: &Pipeline) {
+        if self.args.dump_pass_pipeline {
+            let count = pipeline.steps().len();
+            task.emit(Message::Stderr(format!("Pass Manager with {count} passes:\n{pipeline:#}\n\n")));
         }
     }
 
@@ -217,11 +262,23 @@ impl<'a, 'h> Session<'a, 'h> {
         output: &mut (dyn Write + Send),
     ) -> Result<io::Result<()>, Failure> {
         let dropping = Action::new(Tag::DROP, Tag::DROP.name());
-        let parsed = task.parse(&self.tool.ctx, &text, &options);
+        let mut compilation =
+            self.delegate.as_ref().map(|it| Compilation::new(it, self.tool, self.args, &self.pipeline));
+        let parse = |task: &mut Task<'_>| task.parse(&self.tool.ctx, &text, &options);
+        let start = match &mut compilation {
+            Some(compilation) => compilation.start(task, (&text, &options), &parse, output),
+            None => parse(task).map(|parsed| Start::Module(Box::new(parsed))),
+        };
         if text.was_truncated() {
             return Err(Diagnostic::error(Loc::UNKNOWN, truncation(&options.file)).into());
         }
-        let mut parsed = parsed?;
+        let mut parsed = match start? {
+            Start::Module(parsed) => parsed,
+            Start::Finished(written) => {
+                self.dump(task, &self.pipeline);
+                return Ok(written);
+            }
+        };
         task.phase(dropping, &mut (), |_, ()| drop((text, options)));
         task.verify(&parsed.body, parsed.body.root())?;
         #[cfg(feature = "transform")]
@@ -229,27 +286,37 @@ impl<'a, 'h> Session<'a, 'h> {
         let stored = self.debugging.as_ref().map_or(Ok(None), |debugging| debugging.prepare(&mut parsed))?;
         let (pipeline, verify_each) =
             stored.as_ref().map_or((&self.pipeline, self.args.verify_each), |stored| (&stored.0, stored.1));
-        if self.args.dump_pass_pipeline {
-            let count = pipeline.steps().len();
-            task.emit(Message::Stderr(format!("Pass Manager with {count} passes:\n{pipeline:#}\n\n")));
-        }
+        self.dump(task, pipeline);
         task.set_verify_each(verify_each);
-        let planned =
-            self.delegate.as_ref().map(|it| it.plan(self.tool, pipeline, task, &parsed)).transpose();
-        let planned = planned.map_err(|error| Diagnostic::error(Loc::UNKNOWN, error))?;
-        let pipeline = planned.as_ref().unwrap_or(pipeline);
-        match &self.debugging {
-            Some(debugging) => debugging.run_pipeline(task, (pipeline, verify_each), &mut parsed)?,
-            None => pipeline.run(task, &mut parsed.body)?,
+        if let Some(compilation) = &mut compilation {
+            stored.iter().for_each(|(pipeline, _)| compilation.follow(pipeline));
+            compilation.borrow_resources(&parsed);
+        } else if self.args.diagnostics.shows_warnings() && self.warning.get().is_none() {
+            delegate::passed_through(&parsed.body, pipeline)
+                .into_iter()
+                .for_each(|it| _ = self.warning.set(it));
         }
-        self.delegate.iter().for_each(|delegate| delegate.finish(&mut parsed));
-        (self.before_printing)();
-        let written = task.print(&parsed.body, Some(&parsed.resources), &self.args.print.options(), output);
+        let mut run = |task: &mut Task<'_>, body: &mut Body| match &mut compilation {
+            Some(compilation) => compilation.run(task, body),
+            None => pipeline.run(task, body),
+        };
+        match &self.debugging {
+            Some(debugging) => {
+                debugging.run_pipeline(task, (pipeline, verify_each), &mut parsed, &mut run)?
+            }
+            None => run(task, &mut parsed.body)?,
+        }
+        let delegated = compilation.map_or(Ok(None), |mut it| it.finish(task, &mut parsed, output))?;
+        let written = delegated.unwrap_or_else(|| {
+            (self.before_printing)();
+            task.print(&parsed.body, Some(&parsed.resources), &self.args.print.options(), output)?;
+            output.write_all(b"\n")
+        });
         if self.host.owns_process && self.args.split_input_file.is_none() && self.bisect_command().is_none() {
             std::mem::forget(parsed);
         } else {
             task.phase(dropping, &mut (), |_, ()| drop(parsed));
         }
-        Ok(written.and_then(|()| output.write_all(b"\n")))
+        Ok(written)
     }
 }

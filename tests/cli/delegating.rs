@@ -13,12 +13,32 @@ use super::{folder_with, isopass_opt, status, trace_spans};
 
 const SUM: &str = include_str!("../../examples/sum.mlir");
 const MLIR_OPT: &str = "--delegate-to=mlir-opt-22";
+const HELP: &str = r"  --level=<int> - An option\n    Passes:\n      --aa - A pass\n      --bb - A pass\n";
+const TOSA: &str = r#"func.func private @twice(%a: tensor<4xf32>) -> tensor<4xf32> {
+  %0 = tosa.add %a, %a : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
+  return %0 : tensor<4xf32>
+}
+func.func @f(%a: tensor<4xf32>) -> (tensor<4xf32>, tensor<4xf32>) {
+  %dead = tosa.abs %a : (tensor<4xf32>) -> tensor<4xf32>
+  %same = tosa.cast %a : (tensor<4xf32>) -> tensor<4xf32>
+  %0 = call @twice(%same) : (tensor<4xf32>) -> tensor<4xf32>
+  %1 = call @twice(%a) : (tensor<4xf32>) -> tensor<4xf32>
+  return %0, %1 : tensor<4xf32>, tensor<4xf32>
+}"#;
+const GENERIC_TOSA: &str = r#"func.func @f(%a: tensor<4xf32>) {
+  %dead = "tosa.abs"(%a) : (tensor<4xf32>) -> tensor<4xf32>
+  return
+}"#;
+const LOOSE: &str = "--allow-unregistered-dialect";
 const LOWERING: [&str; 5] =
     ["--canonicalize", "--convert-scf-to-cf", "--cse", "--convert-to-llvm", "--reconcile-unrealized-casts"];
 
 /// A folder whose `tool` notes its arguments, copies its input to its output and then runs `script`.
 fn with_tool(script: &str) -> TempDir {
-    let tool = format!("#!/bin/sh\necho \"$*\" >> calls\ncp \"$1\" \"$3\"\n{script}\n");
+    let tool = format!(
+        "#!/bin/sh\ncase \"$*\" in *--help-hidden) printf '{HELP}'; exit;; esac\n\
+         echo \"$*\" >> calls\ncat \"$1\" > \"$3\"\n{script}\n"
+    );
     let folder = folder_with(&[("in.mlir", SUM), ("tool.txt", &tool)]);
     // A file that this process has open for writing could not be run while another test forks.
     Command::new("cp").current_dir(&folder).args(["tool.txt", "tool"]).status().unwrap();
@@ -31,10 +51,25 @@ fn run(folder: &TempDir, args: &[&str]) -> (Option<i32>, String) {
     status(command.args(args).env("TMPDIR", folder.path()))
 }
 
+/// The arguments of each process.
+fn commands(folder: &TempDir) -> Vec<String> {
+    fs::read_to_string(folder.path().join("calls")).unwrap_or_default().lines().map(Into::into).collect()
+}
+
 /// The pass flags of each process.
 fn calls(folder: &TempDir) -> Vec<String> {
-    let calls = fs::read_to_string(folder.path().join("calls")).unwrap();
-    calls.lines().map(|line| line.split_once("--dump-pass-pipeline ").unwrap().1.into()).collect()
+    commands(folder)
+        .iter()
+        .map(|line| line.split_once("--dump-pass-pipeline").unwrap().1.trim().into())
+        .collect()
+}
+
+fn set_input(folder: &TempDir, input: impl AsRef<[u8]>) {
+    fs::write(folder.path().join("in.mlir"), input).unwrap();
+}
+
+fn output(folder: &TempDir) -> Vec<u8> {
+    fs::read(folder.path().join("out.mlir")).unwrap()
 }
 
 fn mlir_opt(path: &Path, args: &[&str]) -> String {
@@ -68,6 +103,144 @@ fn nested_passes_are_lifted_to_the_whole_module() {
     let pipeline = "--pass-pipeline=builtin.module(func.func(cse,aa{n=1}),bb,my.func(cse),func.func(cse))";
     assert_eq!(run(&folder, &["--delegate-to=./tool", pipeline]).0, Some(0));
     assert_eq!(calls(&folder), ["--pass-pipeline=builtin.module(func.func(aa{n=1}),bb,my.func(cse))"]);
+}
+
+#[test]
+fn passes_on_unknown_ops_are_one_process_on_the_users_file() {
+    for input in [TOSA.as_bytes(), GENERIC_TOSA.as_bytes(), b"ML\xEFR\x00\xFF"] {
+        let folder = with_tool("");
+        set_input(&folder, input);
+        let args = ["--delegate-to=./tool", LOOSE, "--canonicalize=top-down=0", "--aa", "--cse"];
+        assert_eq!(run(&folder, &args), (Some(0), String::new()));
+        assert_eq!(calls(&folder), ["--canonicalize=top-down=0 --aa --cse"]);
+        assert!(commands(&folder)[0].starts_with("in.mlir "));
+        assert_eq!(output(&folder), input);
+    }
+}
+
+#[test]
+fn only_the_ops_in_a_passs_scope_count_and_the_trace_says_why() {
+    let folder = with_tool("");
+    set_input(&folder, format!("{SUM}\n\"my.global\"() : () -> ()"));
+    let pipeline = "--pass-pipeline=builtin.module(func.func(cse),canonicalize)";
+    assert_eq!(
+        run(&folder, &["--delegate-to=./tool", LOOSE, pipeline, "--profile-actions-to=t.json"]).0,
+        Some(0)
+    );
+    assert_eq!(calls(&folder), ["--pass-pipeline=builtin.module(canonicalize)"]);
+    let spans = trace_spans(&folder.path().join("t.json"));
+    let placements = spans.iter().filter(|span| span["cat"] == "placement");
+    let fields = placements.map(|it| [&it["name"], &it["args"]["ran_in"], &it["args"]["why"]]);
+    assert_eq!(
+        fields.collect::<Vec<_>>(),
+        [
+            ["cse", "isopass-opt", "every op in its scope is known"],
+            ["canonicalize", "./tool", "'my.global' has no definition here"]
+        ]
+    );
+}
+
+#[test]
+fn the_program_gets_what_cannot_run_here_and_no_more() {
+    for (flags, expected) in [
+        (&["--cse"][..], &[][..]),
+        (&["--cse", "--delegate-all"], &["--cse"]),
+        (&["--inline=default-pipeline=aa"], &["--inline=default-pipeline=aa"]),
+        (&["--cse", "--emit-bytecode"], &[""]),
+    ] {
+        let folder = with_tool("");
+        assert_eq!(run(&folder, &[&["--delegate-to=./tool"], flags].concat()), (Some(0), String::new()));
+        assert_eq!(calls(&folder), expected, "{flags:?}");
+    }
+}
+
+#[test]
+fn a_pass_that_the_program_lacks_runs_here() {
+    let folder = with_tool(r#"case "$*" in *--strip-debuginfo*) echo no strip-debuginfo >&2; exit 1;; esac"#);
+    set_input(&folder, GENERIC_TOSA);
+    let args = ["--delegate-to=./tool", LOOSE, "--strip-debuginfo", "--mlir-print-debuginfo"];
+    assert_eq!(run(&folder, &args), (Some(0), String::new()));
+    // The second process only prints.
+    assert_eq!(calls(&folder), ["--strip-debuginfo", ""]);
+    let printed = String::from_utf8(output(&folder)).unwrap();
+    assert!(printed.contains("loc(unknown)") && !printed.contains("in.mlir"), "{printed}");
+}
+
+#[test]
+fn setup_flags_reach_each_process_and_output_flags_the_last() {
+    let passes = [&["--aa", "--cse", "--bb"][..], &["--pass-pipeline=builtin.module(aa,cse,bb)"]];
+    for passes in passes {
+        let folder = with_tool("");
+        let flags = ["--irdl-file", "d.irdl", "--emit-bytecode", "--level=3", "--load-dialect-plugin=p.so"];
+        assert_eq!(
+            run(&folder, &[&["--delegate-to=./tool"], passes, &flags].concat()),
+            (Some(0), String::new())
+        );
+        let having = |flag| commands(&folder).iter().map(|it| it.matches(flag).count()).collect::<Vec<_>>();
+        for flag in ["--irdl-file=d.irdl", "--level=3", "--load-dialect-plugin=p.so"] {
+            assert_eq!(having(flag), [1, 1], "{flag}");
+        }
+        assert_eq!(having("--emit-bytecode"), [0, 1]);
+    }
+    let (code, errors) = run(&with_tool(""), &["--delegate-to=./tool", "--aa", "-p", "builtin.module(cse)"]);
+    assert!(code == Some(1) && errors.contains("--aa is no option of ./tool"), "{errors}");
+}
+
+#[test]
+fn a_program_that_fails_leaves_the_old_output() {
+    for script in ["exit 1", "rm \"$3\"; exit 1", "rm \"$3\""] {
+        let folder = with_tool(script);
+        fs::write(folder.path().join("out.mlir"), "old").unwrap();
+        assert_eq!(run(&folder, &["--delegate-to=./tool", "--aa"]).0, Some(1));
+        assert_eq!(output(&folder), b"old");
+    }
+}
+
+#[test]
+fn passes_on_upstream_ops_that_pass_through_warn_once() {
+    let folder = with_tool("");
+    set_input(&folder, format!("{GENERIC_TOSA}\n// -----\n{GENERIC_TOSA}"));
+    let (code, errors) = run(&folder, &[LOOSE, "--split-input-file", "--cse", "--canonicalize"]);
+    assert!(code == Some(0) && errors.lines().count() == 1, "{errors}");
+    assert!(errors.contains("warning: 'tosa.abs'") && errors.contains("--delegate-to"), "{errors}");
+    assert_eq!(run(&folder, &[LOOSE, "--split-input-file"]), (Some(0), String::new()));
+    set_input(&folder, GENERIC_TOSA.replace("tosa", "mine"));
+    assert_eq!(run(&folder, &[LOOSE, "--cse"]), (Some(0), String::new()));
+}
+
+#[test]
+#[ignore = "needs mlir-opt"]
+fn foreign_input_in_any_form_gives_mlir_opts_bytes() {
+    let folder = folder_with(&[("in.mlir", TOSA)]);
+    let peer =
+        |args: &[&str]| Command::new("mlir-opt-22").current_dir(&folder).args(args).output().unwrap().stdout;
+    let forms = [&[][..], &["--mlir-print-op-generic"], &["--emit-bytecode"]];
+    for input in forms.map(|form| peer(&[&["in.mlir"], form].concat())) {
+        set_input(&folder, input);
+        let flags = [&[][..], &["--mlir-print-debuginfo"], &["--emit-bytecode"]];
+        for (flags, ours) in
+            flags.into_iter().map(|it| (it, &[][..])).chain([(&[][..], &["--mlir-timing"][..])])
+        {
+            let args = [&["--inline", "--canonicalize", "--cse"], flags].concat();
+            assert_eq!(run(&folder, &[&args[..], &[MLIR_OPT], ours].concat()).0, Some(0));
+            assert_eq!(output(&folder), peer(&[&["in.mlir"], &args[..]].concat()), "{flags:?} {ours:?}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs mlir-opt"]
+fn parts_keep_their_lines_and_a_failed_one_stops_no_other() {
+    let folder = folder_with(&[("in.mlir", &format!("{SUM}\n// -----\noops\n// -----\n{TOSA}"))]);
+    let args = ["in.mlir", "--split-input-file", "--canonicalize"];
+    let expected = Command::new("mlir-opt-22").current_dir(&folder).args(args).output().unwrap();
+    let place = format!("in.mlir:{}:1: error", SUM.split('\n').count() + 2);
+    // With timing, each part is taken by itself.
+    for extra in [&[MLIR_OPT][..], &[MLIR_OPT, "--mlir-timing"]] {
+        let ours = isopass_opt(folder.path(), &args).args(extra).output().unwrap();
+        assert_eq!((ours.status.code(), &ours.stdout), (Some(1), &expected.stdout), "{extra:?}");
+        assert!(String::from_utf8_lossy(&ours.stderr).contains(&place), "{ours:?}");
+    }
 }
 
 #[test]

@@ -56,7 +56,7 @@ impl Opaque {
 
 /// Whether mlir-opt 22 knows the dialect. It then looks inside the dialect's types and attributes, and takes
 /// all others as plain text.
-pub(crate) fn is_upstream_dialect(name: &[u8]) -> bool {
+pub fn is_upstream_dialect(name: &[u8]) -> bool {
     const NAMES: &str = "llvm acc affine amdgpu amx arith arm_neon arm_sme arm_sve async bufferization builtin cf \
         complex dlti emitc func gpu index irdl linalg math memref ml_program mpi nvgpu nvvm omp pdl pdl_interp ptr \
         quant rocdl scf shape shard smt sparse_tensor spirv tensor test tosa transform ub vector wasmssa x86vector \

@@ -260,6 +260,11 @@ impl Context {
         }
     }
 
+    /// Whether any op's name has been met that had no definition. If not, no IR of this context has such an op.
+    pub fn has_met_unknown_ops(&self) -> bool {
+        self.registry().has_met_unknown_ops.load(Ordering::Relaxed)
+    }
+
     /// What is known of an op's name.
     #[inline]
     pub fn op_info(&self, name: OpName) -> &OpInfo {

@@ -11,11 +11,10 @@ const INTERFACE: &str = "MemoryEffectOpInterface::Trait";
 
 /// The op's own effects, or `None` unless ODS lists them all.
 pub(super) fn of(parts: &Parts<'_>) -> Result<Option<Effects>, LoadError> {
-    let (lists, in_cpp): (Vec<_>, Vec<_>) =
-        parts.traits.named(INTERFACE).partition(|record| record.is("SideEffectsTraitBase"));
-    if !in_cpp.is_empty() {
+    if are_in_cpp(parts) {
         return Ok(None);
     }
+    let lists: Vec<_> = parts.traits.named(INTERFACE).collect();
     let mut listed = Vec::new();
     for list in &lists {
         listed.extend(list.list("effects")?.into_iter().map(|effect| kind(effect, false)));
@@ -27,6 +26,10 @@ pub(super) fn of(parts: &Parts<'_>) -> Result<Option<Effects>, LoadError> {
     }
     let is_known = !lists.is_empty() || !listed.is_empty() || parts.traits.has("HasRecursiveMemoryEffects");
     Ok(is_known.then(|| listed.into_iter().collect()))
+}
+
+pub(super) fn are_in_cpp(parts: &Parts<'_>) -> bool {
+    parts.traits.named(INTERFACE).any(|record| !record.is("SideEffectsTraitBase"))
 }
 
 /// Whether ODS lists an allocation of stack memory among the op's effects.

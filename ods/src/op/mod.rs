@@ -9,7 +9,7 @@ use isopass_ir::def::{Arity, AttrConstraint, OpDef, Prop, RegionShape};
 
 use crate::attributes::Spelling;
 use crate::records::Record;
-use crate::{LoadError, LoadedOp, Loader, Syntax};
+use crate::{LoadError, Loaded, LoadedOp, Loader, Syntax};
 use traits::TraitSet;
 
 /// An op's record, taken apart.
@@ -59,7 +59,9 @@ impl Loader<'_> {
             skipped_verifier: any(&["hasVerifier", "hasRegionVerifier"]),
             skipped_rewrites: any(&["hasFolder", "hasCanonicalizer", "hasCanonicalizeMethod"]),
         };
-        Ok((def, summary))
+        let dialect_rewrites = record.record("opDialect").is_some_and(|it| it.flag("hasCanonicalizer"));
+        let needs_cpp = summary.skipped_rewrites || dialect_rewrites || parts.answers_passes_in_cpp();
+        Ok((def.extension(Loaded { needs_cpp }), summary))
     }
 
     fn add_values(&self, mut def: OpDef, parts: &Parts<'_>) -> OpDef {
@@ -144,6 +146,21 @@ impl<'a> Parts<'a> {
 
     fn find(&self, name: &str) -> Option<&Part<'a>> {
         self.values().chain(&self.props).find(|part| part.name == name)
+    }
+
+    /// Whether it has an interface that the generic passes ask, and whose answers ODS does not hold.
+    fn answers_passes_in_cpp(&self) -> bool {
+        let has = |name| self.traits.has(name);
+        let control_flow = [
+            "BranchOpInterface::Trait",
+            "RegionBranchOpInterface::Trait",
+            "CallOpInterface::Trait",
+            "CallableOpInterface::Trait",
+        ];
+        let decides_speculation = has("ConditionallySpeculatable::Trait")
+            && !has("AlwaysSpeculatableImplTrait")
+            && !has("RecursivelySpeculatableImplTrait");
+        effects::are_in_cpp(self) || decides_speculation || control_flow.into_iter().any(has)
     }
 
     fn namespace(&self) -> &'a str {

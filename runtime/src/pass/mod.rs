@@ -264,6 +264,7 @@ pub struct PassInstance(Arc<Instance>);
 struct Instance {
     def: Arc<PassDef>,
     options: OptionValues,
+    given_options: String,
     pass: Arc<dyn Pass>,
     /// The handles that the pass prepared mean nothing in another context.
     ctx: isopass_ir::Context,
@@ -273,6 +274,11 @@ impl PassInstance {
     /// Its definition.
     pub fn def(&self) -> &PassDef {
         &self.0.def
+    }
+
+    /// The text of its options as the pipeline gave it, with no defaults filled in.
+    pub fn given_options(&self) -> &str {
+        &self.0.given_options
     }
 
     /// The action for one task of a [`Task::fan_out`](crate::Task::fan_out) that this pass starts.

@@ -58,6 +58,7 @@ impl PassRegistry {
     /// # Errors
     /// If the pass or an option is unknown, or a value is refused.
     pub fn create(&self, name: &str, options: &str, ctx: &Context) -> Result<PassInstance, PipelineError> {
+        let given_options = options.to_owned();
         let (def, options) = match (self.passes.get(name), &self.fallback) {
             (Some(def), _) => (Arc::clone(def), options),
             (None, Some(make)) => (Arc::new(make(name, options)), ""),
@@ -68,7 +69,7 @@ impl PassRegistry {
         };
         let options = OptionValues::parse(&def, options)?;
         let pass = (def.factory)(&PassSetup { options: &options, registry: self, ctx })?;
-        Ok(PassInstance(Arc::new(Instance { def, options, pass, ctx: ctx.clone() })))
+        Ok(PassInstance(Arc::new(Instance { def, options, given_options, pass, ctx: ctx.clone() })))
     }
 }
 

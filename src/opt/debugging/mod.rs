@@ -18,6 +18,7 @@ use super::console::Console;
 use super::input::Input;
 use super::interrupts::Interrupts;
 use super::{Error, Host, Tool};
+use crate::ir::Body;
 use crate::ir::text::Parsed;
 use crate::observers::{ApplyUntil, DebugCounters};
 use crate::runtime::{Cancellation, Failure, Pipeline, Runtime, Sink, Task};
@@ -26,6 +27,9 @@ use prompt::Debugger;
 use reports::Reports;
 use reproducers::Reproducers;
 use time_limit::TimeLimit;
+
+/// Runs the pipeline, some of whose passes may go to a delegate.
+pub(super) type Runner<'a> = &'a mut dyn FnMut(&mut Task<'_>, &mut Body) -> Result<(), Failure>;
 
 /// What the hooks are attached to.
 #[derive(Clone, Copy)]
@@ -102,10 +106,11 @@ impl<'a, 'h> Debugging<'a, 'h> {
         task: &mut Task<'_>,
         (pipeline, verify_each): (&Pipeline, bool),
         parsed: &mut Parsed,
+        run: Runner<'_>,
     ) -> Result<(), Failure> {
         self.debugger.iter().for_each(|debugger| debugger.listen_to(&mut parsed.body));
         self.reports.before_pipeline(task, &mut parsed.body);
-        let result = self.reproducers.run(task, pipeline, verify_each, parsed);
+        let result = self.reproducers.run(task, pipeline, verify_each, parsed, run);
         self.reports.after_pipeline(task, pipeline, &parsed.body);
         result.and_then(|()| task.check_cancelled()).inspect(|()| self.has_completed.set(true))
     }

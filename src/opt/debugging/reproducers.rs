@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Setting;
 use super::flags::ReproducerArgs;
+use super::{Runner, Setting};
 use crate::ir::text::{self, Parsed, PrintOptions};
 use crate::ir::{Body, Diagnostic, InOrder, Loc, Resources};
 use crate::observers::{FailureRecorder, Reproducer};
@@ -59,6 +59,7 @@ impl<'a, 'h> Reproducers<'a, 'h> {
         pipeline: &Pipeline,
         verify_each: bool,
         Parsed { body, resources, .. }: &mut Parsed,
+        run: Runner<'_>,
     ) -> Result<(), Failure> {
         let write = |path, body: &Body, pipeline: String| {
             let mut settings = Reproducer::new(pipeline);
@@ -69,9 +70,9 @@ impl<'a, 'h> Reproducers<'a, 'h> {
         if let Some(path) = &self.flags.mlir_generate_reproducer {
             write(path, body, pipeline.to_string())?;
         }
-        let Some((path, recorder)) = &self.on_failure else { return pipeline.run(task, body) };
+        let Some((path, recorder)) = &self.on_failure else { return run(task, body) };
         let input = body.clone();
-        let (result, failed) = (task.contain(|task| pipeline.run(task, body)), recorder.take());
+        let (result, failed) = (task.contain(|task| run(task, body)), recorder.take());
         if result.as_ref().is_err_and(|failure| !failure.is_cancelled()) {
             let top = input.loc(input.root());
             let (loc, culprit, local) = failed.map_or((top, "the pipeline".into(), None), |it| {

@@ -4,6 +4,24 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use crate::opt::Error;
+use crate::opt::args::{Args, PrintArgs};
+use crate::opt::debugging::DebugArgs;
+
+const SETUP: [&str; 11] = [
+    "allow-unregistered-dialect",
+    "irdl-file",
+    "load-dialect-plugin",
+    "load-pass-plugin",
+    "mlir-diagnostic-verbosity-level",
+    "mlir-disable-diagnostic-notes",
+    "mlir-print-op-on-diagnostic",
+    "mlir-print-stacktrace-on-diagnostic",
+    "mlir-very-unsafe-disable-verifier-on-parsing",
+    "no-implicit-module",
+    "verify-each",
+];
+const BYTECODE: [&str; 3] = ["emit-bytecode", "emit-bytecode-version", "elide-resource-data-from-bytecode"];
+const PARTS: [&str; 3] = ["split-input-file", "output-split-marker", "verify-diagnostics"];
 
 #[derive(clap::Args)]
 pub(in crate::opt) struct DelegateArgs {
@@ -68,4 +86,43 @@ impl DelegateArgs {
             _ => Ok(()),
         }
     }
+}
+
+/// The flags of this run that the program takes too.
+pub(super) struct Forwarded {
+    /// For each process.
+    pub(super) setup: Vec<OsString>,
+    /// For the process that writes the result.
+    pub(super) output: Vec<OsString>,
+    /// For a process that takes all parts of the input.
+    pub(super) parts: Vec<OsString>,
+}
+
+impl Forwarded {
+    pub(super) fn new(args: &Args, threads: usize) -> Self {
+        let given = |is_wanted: &dyn Fn(&str) -> bool| -> Vec<OsString> {
+            args.given.iter().filter(|word| is_wanted(&name_of(word))).cloned().collect()
+        };
+        let mut setup = given(&|name| SETUP.contains(&name));
+        setup.extend((threads == 1).then(|| "--mlir-disable-threading".into()));
+        Self {
+            setup,
+            output: given(&|name| BYTECODE.contains(&name) || declares::<PrintArgs>(name)),
+            parts: given(&|name| PARTS.contains(&name)),
+        }
+    }
+}
+
+/// Whether a flag looks at the IR in this process, which must then hold it before and after each pass.
+pub(super) fn watches_the_ir(args: &Args) -> bool {
+    let watches = |name: &str| name != "time-limit" && declares::<DebugArgs>(name);
+    args.debug.is_some() && args.given.iter().any(|word| watches(&name_of(word)))
+}
+
+fn declares<Group: clap::Args>(name: &str) -> bool {
+    Group::augment_args(clap::Command::new("")).get_arguments().any(|arg| arg.get_long() == Some(name))
+}
+
+fn name_of(flag: &OsString) -> String {
+    flag.to_string_lossy().trim_start_matches('-').split('=').next().unwrap_or_default().into()
 }

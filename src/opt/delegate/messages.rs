@@ -3,36 +3,56 @@
 use regex_lite::Regex;
 
 use crate::ir::{Context, Diagnostic, Severity};
-use crate::runtime::{Message, Task};
+use crate::runtime::Message;
 
 /// What mlir-opt says when it is asked for a trace.
 const TRACE_NOTICE: &str = "ExecutionContext registered on the context\n";
 const DUMP_START: &str = "Pass Manager with ";
 
-/// The text without what only our own flags made it print, and the pipeline that it dumped, on one line.
+/// The text without what only our own flags made it print, and the pipeline that it dumped, on one line. It prints
+/// both for each part of the input.
 pub(super) fn without_our_requests(text: &str) -> (String, Option<String>) {
-    let text = text.replacen(TRACE_NOTICE, "", 1);
-    let dump = text.split_once(DUMP_START).and_then(|(before, rest)| {
-        let rest = rest.split_once('\n')?.1;
-        // The pipeline ends with the first line that ends at no depth.
-        let last = rest
-            .split_inclusive('\n')
-            .position(|line| !line.starts_with(' ') && line.trim_end().ends_with(')'))?;
-        let lines = || rest.split_inclusive('\n');
-        let after: String = lines().skip(last + 1).collect();
-        let pipeline = lines().take(last + 1).map(str::trim).collect();
-        Some((format!("{before}{}", after.trim_start_matches('\n')), Some(pipeline)))
-    });
-    dump.unwrap_or((text, None))
+    let (mut kept, mut pipeline) = (String::new(), None);
+    let mut lines = text.split_inclusive('\n').filter(|&line| line != TRACE_NOTICE).peekable();
+    while let Some(line) = lines.next() {
+        if !line.starts_with(DUMP_START) {
+            kept += line;
+            continue;
+        }
+        let mut dump = String::new();
+        for line in lines.by_ref() {
+            dump += line.trim();
+            // The pipeline ends with the first line that ends at no depth.
+            if !line.starts_with(' ') && dump.ends_with(')') {
+                break;
+            }
+        }
+        while lines.next_if_eq(&"\n").is_some() {}
+        pipeline = Some(dump);
+    }
+    (kept, pipeline)
 }
 
-/// Passes the text on as it is, or else as the diagnostics that it holds, so that they can be verified.
-pub(super) fn forward(task: &mut Task<'_>, ctx: &Context, text: String, as_diagnostics: bool) {
-    let found = if as_diagnostics { diagnostics(ctx, &text) } else { Vec::new() };
+/// The text as it is, or else as the diagnostics that it holds, so that they can be verified.
+pub(super) fn to_forward(ctx: &Context, text: &str, as_diagnostics: bool) -> Vec<Message> {
+    let found = if as_diagnostics { diagnostics(ctx, text) } else { Vec::new() };
     if found.is_empty() && !text.is_empty() {
-        task.emit(Message::Stderr(text));
+        return vec![Message::Stderr(text.into())];
     }
-    found.into_iter().for_each(|diagnostic| task.emit(diagnostic));
+    found.into_iter().map(Into::into).collect()
+}
+
+/// Whether the text has MLIR's complaint about an unknown pass, as a flag or in a pipeline.
+pub(super) fn refuses_pass(text: &str, name: &str) -> bool {
+    text.contains(&format!("Unknown command line argument '--{name}'"))
+        || text.contains(&format!("Unknown command line argument '--{name}="))
+        || text.contains(&format!("'{name}' does not refer to a registered pass"))
+}
+
+/// Whether the text has one of MLIR's complaints about an op in custom form that is not registered.
+pub(super) fn refuses_custom_form(text: &str) -> bool {
+    let is_unknown = |line: &str| line.contains("error: custom op '") && line.contains("' is unknown");
+    text.contains("not found for custom op") || text.lines().any(is_unknown)
 }
 
 fn diagnostics(ctx: &Context, text: &str) -> Vec<Diagnostic> {

@@ -1,19 +1,24 @@
-//! `--delegate-to`: hands the passes that this tool lacks to a program like `mlir-opt`.
+//! `--delegate-to`: hands passes, reading and printing to a program like `mlir-opt`.
 //!
-//! The registry gets a placeholder for each unknown name. Before a run, `plan` lifts the placeholders to the top
-//! op and joins adjacent ones into batches. Each batch is one ordinary pass (`batch`), which starts the program
-//! (`process`) and folds its trace into ours (`spans`).
+//! The registry gets a placeholder for each unknown name. A `compilation` then goes through the pipeline in stages,
+//! each here or in the program, as `plan` decides from what is known of the ops (`knowledge`). A stage of the program
+//! is a `batch`, which starts a `process` and folds its trace into ours (`spans`).
 
 mod batch;
+mod catalog;
+mod compilation;
 mod flags;
+mod knowledge;
 mod messages;
 mod plan;
 mod process;
+mod reproducer;
 mod spans;
 
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -23,10 +28,13 @@ use super::args::Args;
 use super::debugging::DebugArgs;
 use super::interrupts::Interrupts;
 use crate::ir::Resources;
-use crate::ir::text::Parsed;
 use crate::observers::SpanImporter;
-use crate::runtime::{PassDef, PassRegistry, Pipeline, PipelineError, Runtime, Task};
+use crate::runtime::{PassCx, PassDef, PassRegistry, Runtime, Task};
+use catalog::Catalog;
+pub(super) use compilation::{Compilation, Start};
 pub(super) use flags::DelegateArgs;
+use flags::Forwarded;
+pub(super) use knowledge::passed_through;
 
 /// What an error about an unknown pass ends with.
 pub(super) const ADVICE: &str = "--delegate-to=PROGRAM hands unknown passes to a program such as mlir-opt";
@@ -37,13 +45,25 @@ const TIDYING_TIME: Duration = Duration::from_secs(10);
 /// The program, and what all its runs share.
 pub(super) struct Delegate {
     program: PathBuf,
-    /// The flags of this run that the program is given too.
-    flags: Vec<&'static str>,
+    flags: Forwarded,
+    /// Those that may run here: under `--delegate-all`, none.
+    own_passes: PassRegistry,
     /// Whether the passes were given as flags, which the program nests as it needs to.
     takes_flags: bool,
+    verifies_each: bool,
+    is_serial: bool,
     verifies_diagnostics: bool,
+    watches_the_ir: bool,
+    writes_to_stdout: bool,
     reproducer: Option<PathBuf>,
     importer: Option<SpanImporter>,
+    /// The draft of the output, if the program's result is all that goes into it.
+    draft: OnceLock<PathBuf>,
+    catalog: OnceLock<Catalog>,
+    /// The undeclared flags that turned out to be options of the program, and not passes.
+    options: OnceLock<Vec<String>>,
+    /// This tool's passes that the program has refused.
+    lacked: Mutex<BTreeSet<String>>,
     /// Those of the module that is being compiled. Passes are not lent them.
     resources: Mutex<Resources>,
     /// Locked while the program runs. If that was cut short by `must_stop`, what to tell the user.
@@ -54,42 +74,46 @@ pub(super) struct Delegate {
 
 /// The tool's passes and, under `--delegate-to`, a placeholder for every other name.
 pub(super) fn registry(tool: &Tool, args: &Args) -> PassRegistry {
-    let mut registry = tool.passes.clone();
+    let mut registry = own_passes(tool, args);
     if args.delegation.delegate_to.is_some() {
         registry.set_fallback(|name, options| {
-            let text = if options.is_empty() { name.into() } else { format!("{name}{{{options}}}") };
             let problem = format!("cannot run '{name}', because it is delegated from inside another pass");
-            let run = move |cx: &mut crate::runtime::PassCx<'_>| {
-                Err(cx.body().op_error(cx.anchor(), &problem).into())
-            };
-            PassDef::from_fn(name.to_owned(), "Stands for a delegated pass", run).written_as(text)
+            let run = move |cx: &mut PassCx<'_>| Err(cx.body().op_error(cx.anchor(), &problem).into());
+            let def = PassDef::from_fn(name.to_owned(), "Stands for a delegated pass", run);
+            def.written_as(plan::written(name, options))
         });
     }
     registry
 }
 
+fn own_passes(tool: &Tool, args: &Args) -> PassRegistry {
+    if args.delegation.delegate_all { PassRegistry::new() } else { tool.passes.clone() }
+}
+
 impl Delegate {
     pub(super) fn start(
+        tool: &Tool,
         args: &Args,
         runtime: &Runtime,
         importer: Option<SpanImporter>,
         interrupts: &mut Interrupts,
     ) -> Option<Arc<Self>> {
-        let program = args.delegation.delegate_to.clone()?;
-        let flags = [
-            ("--allow-unregistered-dialect", args.allow_unregistered_dialect),
-            ("--no-implicit-module", args.no_implicit_module),
-            ("--verify-each=false", !args.verify_each),
-            ("--mlir-disable-threading", runtime.threads() == 1),
-            ("--mlir-print-op-on-diagnostic=false", args.verify_diagnostics.is_some()),
-        ];
         let delegate = Arc::new(Self {
-            program,
-            flags: flags.into_iter().filter_map(|(flag, is_on)| is_on.then_some(flag)).collect(),
+            program: args.delegation.delegate_to.clone()?,
+            flags: Forwarded::new(args, runtime.threads()),
+            own_passes: own_passes(tool, args),
             takes_flags: args.pass_pipeline.is_none() && !args.debug.as_ref().is_some_and(DebugArgs::replays),
+            verifies_each: args.verify_each,
+            is_serial: runtime.threads() == 1,
             verifies_diagnostics: args.verify_diagnostics.is_some(),
+            watches_the_ir: flags::watches_the_ir(args),
+            writes_to_stdout: args.output == Path::new("-"),
             reproducer: args.debug.as_ref().and_then(DebugArgs::crash_reproducer).map(Into::into),
             importer,
+            draft: OnceLock::new(),
+            catalog: OnceLock::new(),
+            options: OnceLock::new(),
+            lacked: Mutex::default(),
             resources: Mutex::default(),
             running: Mutex::default(),
             must_stop: AtomicBool::new(false),
@@ -100,30 +124,28 @@ impl Delegate {
             stopped.must_stop.store(true, Ordering::SeqCst);
             if let Some(note) = stopped.running.try_lock_for(TIDYING_TIME) {
                 _ = std::io::Write::write_all(&mut std::io::stderr(), note.as_bytes());
+                // No other process may start.
+                std::mem::forget(note);
             }
         });
         Some(delegate)
     }
 
-    /// The pipeline to run on `parsed` in place of one with placeholders. Call [`Self::finish`] after the run.
-    pub(super) fn plan(
-        self: &Arc<Self>,
-        tool: &Tool,
-        pipeline: &Pipeline,
-        task: &mut Task<'_>,
-        parsed: &Parsed,
-    ) -> Result<Pipeline, PipelineError> {
-        self.resources.lock().clone_from(&parsed.resources);
-        plan::plan(self, tool, pipeline, task.may_merge_passes())
-    }
-
-    /// Takes over the resources that the program left.
-    pub(super) fn finish(&self, parsed: &mut Parsed) {
-        parsed.resources = std::mem::take(&mut self.resources.lock());
+    /// Lets the program write the result straight into the output's empty draft.
+    pub(super) fn may_fill(&self, draft: Option<&Path>) {
+        draft.into_iter().for_each(|draft| _ = self.draft.set(draft.into()));
     }
 
     /// What to exit with if the run fails: the program's own code, if it failed.
     pub(super) fn exit_code(&self) -> u8 {
         self.exit_code.load(Ordering::Relaxed)
+    }
+
+    fn name(&self) -> String {
+        self.program.display().to_string()
+    }
+
+    fn must_stop(&self, task: &Task<'_>) -> bool {
+        self.must_stop.load(Ordering::SeqCst) || task.check_cancelled().is_err()
     }
 }

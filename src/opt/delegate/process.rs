@@ -1,9 +1,8 @@
 //! Runs the program. Everything passes through files, so that no pipe can fill up while the other side waits.
 
-use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io;
-use std::path::PathBuf;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
@@ -11,12 +10,35 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal, kill_process_group};
 use tempfile::TempDir;
 
-use super::Delegate;
+use super::reproducer::quoted;
+use crate::ir::text::PrintOptions;
+use crate::ir::{Body, Resources};
+use crate::runtime::Task;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(1);
+const COPY_BUFFER_BYTES: usize = 1 << 20;
+/// What the program calls a text that it is piped.
+const STDIN_NAME: &str = "<stdin>";
+
+/// What the program reads.
+#[derive(Clone, Copy)]
+pub(super) enum Source<'a> {
+    File(&'a Path),
+    /// The standard input, or a part of the input.
+    Text {
+        text: &'a [u8],
+        name: &'a str,
+        first_line: u32,
+    },
+    Module(&'a Body),
+}
 
 /// The folder with the files of one process.
-pub(super) struct Exchange(TempDir);
+pub(super) struct Exchange {
+    folder: TempDir,
+    /// The name of the piped text, for the locations that the program gives it.
+    true_name: Option<String>,
+}
 
 /// A process that has ended.
 pub(super) struct Run {
@@ -39,21 +61,12 @@ pub(super) enum Ending {
 
 impl Run {
     pub(super) fn to_end(
-        delegate: &Delegate,
+        mut command: Command,
         exchange: &Exchange,
-        passes: Vec<String>,
         must_stop: impl Fn() -> bool,
     ) -> io::Result<Self> {
-        let (mut command, trace) =
-            (Command::new(&delegate.program), File::create_new(exchange.path("trace.json"))?);
-        command.arg(exchange.input()).arg("-o").arg(exchange.path("output.mlir")).args(&delegate.flags);
-        command.args(["--mlir-print-op-generic", "--mlir-print-debuginfo", "--dump-pass-pipeline"]);
-        if delegate.importer.is_some() {
-            let mut flag = OsString::from("--profile-actions-to=");
-            flag.push(exchange.path("trace.json"));
-            command.arg(flag);
-        }
-        command.args(passes).stdin(Stdio::null());
+        let trace = File::create_new(exchange.trace())?;
+        command.stdin(File::open(exchange.path("stdin")).map_or_else(|_| Stdio::null(), Stdio::from));
         command.stdout(File::create(exchange.path("stdout"))?).stderr(File::create(exchange.path("stderr"))?);
         // In a group of its own, so that stopping a wrapper script stops what it has started too.
         #[cfg(unix)]
@@ -99,18 +112,88 @@ impl Ending {
 
 impl Exchange {
     pub(super) fn new() -> io::Result<Self> {
-        TempDir::with_prefix("isopass-").map(Self)
+        TempDir::with_prefix("isopass-").map(|folder| Self { folder, true_name: None })
     }
 
-    pub(super) fn input(&self) -> PathBuf {
-        self.path("input.mlir")
+    /// Puts the source where the program can read it, and gives the argument that names it.
+    pub(super) fn offer(
+        &mut self,
+        task: &mut Task<'_>,
+        source: Source<'_>,
+        resources: &Resources,
+    ) -> io::Result<PathBuf> {
+        match source {
+            Source::File(path) => Ok(path.into()),
+            Source::Text { text, name, first_line } => {
+                let mut file = File::create(self.path("stdin"))?;
+                file.write_all(&vec![b'\n'; first_line.saturating_sub(1) as usize])?;
+                self.true_name = (name != STDIN_NAME).then(|| name.into());
+                file.write_all(text).map(|()| "-".into())
+            }
+            Source::Module(body) => write_generic(task, body, resources, &self.path("input.mlir"))
+                .map(|()| self.path("input.mlir")),
+        }
     }
 
-    /// The IR that the program wrote, unless it is the same text as its input.
-    pub(super) fn changed_output(&self) -> io::Result<Option<Vec<u8>>> {
-        let missing = |error: io::Error| io::Error::other(format!("it wrote no output file ({error})"));
-        let (input, output) = (fs::read(self.input())?, fs::read(self.path("output.mlir")).map_err(missing)?);
-        Ok(Some(output).filter(|output| output.trim_ascii_end() != input.trim_ascii_end()))
+    /// Makes the output a link to `draft`, which saves a copy. A program that fails removes only the link.
+    pub(super) fn write_through_to(&self, draft: &Path) {
+        // Without the link the output is copied.
+        #[cfg(unix)]
+        if self.true_name.is_none() {
+            _ = std::os::unix::fs::symlink(draft, self.output());
+        }
+    }
+
+    /// Gives the output a second name, under which it outlasts a program that fails.
+    pub(super) fn keep_output(&self) -> io::Result<()> {
+        File::create(self.output()).and_then(|_| fs::hard_link(self.output(), self.path("kept.mlir")))
+    }
+
+    pub(super) fn kept_output(&self) -> Option<String> {
+        fs::rename(self.path("kept.mlir"), self.output()).ok()?;
+        String::from_utf8(self.read_output().ok()?).ok()
+    }
+
+    pub(super) fn output(&self) -> PathBuf {
+        self.path("output.mlir")
+    }
+
+    pub(super) fn trace(&self) -> PathBuf {
+        self.path("trace.json")
+    }
+
+    pub(super) fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// Whether the program wrote the same text as the module that it was offered.
+    pub(super) fn is_unchanged(&self) -> bool {
+        let [input, output] = [self.path("input.mlir"), self.output()].map(fs::read);
+        input.is_ok_and(|input| output.is_ok_and(|output| output.trim_ascii_end() == input.trim_ascii_end()))
+    }
+
+    pub(super) fn read_output(&self) -> io::Result<Vec<u8>> {
+        let bytes = fs::read(self.output())?;
+        let Some(name) = &self.true_name else { return Ok(bytes) };
+        // Bytecode is not UTF-8, and keeps the name.
+        let renamed = String::from_utf8(bytes).map(|text| text.replace(&quoted(STDIN_NAME), &quoted(name)));
+        Ok(renamed.map_or_else(|bytecode| bytecode.into_bytes(), String::into_bytes))
+    }
+
+    /// Makes the program's output the run's.
+    pub(super) fn deliver(self, output: &mut dyn Write) -> io::Result<()> {
+        if self.output().is_symlink() {
+            return Ok(());
+        } else if self.true_name.is_some() {
+            return output.write_all(&self.read_output()?);
+        }
+        let (mut file, mut buffer) = (File::open(self.output())?, vec![0; COPY_BUFFER_BYTES]);
+        loop {
+            match file.read(&mut buffer)? {
+                0 => return Ok(()),
+                len => output.write_all(&buffer[..len])?,
+            }
+        }
     }
 
     pub(super) fn printed(&self) -> io::Result<String> {
@@ -118,14 +201,23 @@ impl Exchange {
     }
 
     pub(super) fn errors(&self) -> io::Result<String> {
-        self.text("stderr")
+        let text = self.text("stderr")?;
+        Ok(self.true_name.as_ref().map(|name| text.replace(STDIN_NAME, name)).unwrap_or(text))
     }
 
     fn text(&self, name: &str) -> io::Result<String> {
         fs::read(self.path(name)).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
     }
+}
 
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
+/// Writes a module so that any tool reads it, with its locations.
+pub(super) fn write_generic(
+    task: &mut Task<'_>,
+    body: &Body,
+    resources: &Resources,
+    path: &Path,
+) -> io::Result<()> {
+    let mut options = PrintOptions::default();
+    (options.generic, options.debug_info) = (true, true);
+    task.print(body, Some(resources), &options, &mut File::create(path)?)
 }
