@@ -20,12 +20,12 @@ pub use body::{
     Mapping, Mixed, MixedList, Op, OpEvent, OpEventRecord, OpRef, OpSpec, Operands, Ops, PropSlot, Region,
     Results, Scope, Snapshot, Splicer, Successors, SymbolPlace, Use, Value, ValueDef, Walk, WalkOrder,
 };
+pub use builtin::is_upstream_dialect;
 pub use builtin::{
     AffineConstraint, AffineExpr, AffineKind, AffineMap, AffineOp, Attr, AttrKind, DYNAMIC, DenseArray,
     DenseElements, Descend, FilePosition, IntegerSet, Loc, LocKind, MODULE, NamedAttr, Opaque, Param, Shape,
     Signedness, Structured, Type, TypeKind, TypeList, TypeOrAttr, UNREALIZED_CAST,
 };
-pub use builtin::is_upstream_dialect;
 pub use context::{Context, Ident, OnceTable};
 pub use diagnostic::{Diagnostic, Severity, Sources};
 pub use jobs::{FanOut, InOrder, Job, Jobs};

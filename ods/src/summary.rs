@@ -32,7 +32,7 @@ pub struct LoadedOp {
     pub skipped_rewrites: bool,
 }
 
-/// The [extension](isopass_ir::def::OpInfo::extension) that marks the definition of each loaded op.
+/// The [interface](isopass_ir::def::OpInfo::interface) that marks the definition of each loaded op.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Loaded {

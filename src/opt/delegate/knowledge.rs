@@ -21,7 +21,7 @@ pub(super) fn obstacle(body: &Body, pass: &Planned, own_passes: &PassRegistry) -
     let inlines = pass.text.contains(INLINER);
     find_in_scope(body, body.root(), &pass.anchors, &|body, op| {
         let (info, name) = (body.info(op), || body.op_name(op));
-        match info.extension::<Loaded>() {
+        match info.interface::<Loaded>() {
             _ if !info.is_registered() => Some(format!("'{}' has no definition here", name())),
             Some(loaded) if loaded.needs_cpp => Some(format!("'{}' is partly defined in C++", name())),
             Some(_) if inlines => Some(format!("only C++ says whether '{}' may be inlined", name())),
