@@ -48,7 +48,7 @@ impl Classes {
     }
 }
 
-fn look_up<'a, T>(table: &'a HashMap<String, T>, name: &str, namespace: &str) -> Option<&'a T> {
+pub(crate) fn look_up<'a, T>(table: &'a HashMap<String, T>, name: &str, namespace: &str) -> Option<&'a T> {
     let scopes = std::iter::successors(Some(plain_name(namespace)), |scope| Some(scope.rsplit_once("::")?.0));
     let mut inner = scopes.filter_map(|scope| table.get(&format!("{scope}::{name}")));
     inner.next().or_else(|| table.get(plain_name(name)))
@@ -66,15 +66,18 @@ impl DialectClass {
         let format = record.dense_format();
         let is_wrapped =
             |name| [format!("`<`${name}`>`"), format!("`<`qualified(${name})`>`")].contains(&format);
-        let wrapped =
-            record.only_parameter().filter(|&(ty, name)| plain_name(ty) == "Type" && is_wrapped(name));
+        let parameters = record.parameters()?;
+        let wrapped = match &parameters[..] {
+            [only] if plain_name(only.cpp_type) == "Type" && is_wrapped(only.name) => Some(only.name),
+            _ => None,
+        };
         let type_getter = wrapped
-            .and_then(|(_, name)| name.split_at_checked(1))
+            .and_then(|name| name.split_at_checked(1))
             .map(|(first, rest)| format!("get{}{rest}", first.to_uppercase()));
         (dialect != "builtin" && !mnemonic.is_empty()).then(|| Self {
             dialect: dialect.into(),
             mnemonic: mnemonic.into(),
-            has_parameters: record.has_parameters(),
+            has_parameters: !parameters.is_empty(),
             has_printer: !format.is_empty() || record.flag("hasCustomAssemblyFormat"),
             type_getter,
         })

@@ -18,6 +18,7 @@ mod enums;
 mod op;
 mod predicates;
 mod records;
+mod structured;
 mod summary;
 mod types;
 
@@ -54,6 +55,7 @@ pub fn load(ctx: &Context, json: &[u8]) -> Result<Vec<LoadedDialect>, LoadError>
         }
     }
     let loader = Loader { ctx, classes: Classes::new(&records), predicates: Default::default() };
+    loader.define_types_and_attrs(&records)?;
     let loaded = by_dialect.into_iter().map(|(name, ops)| loader.register(name, &ops));
     let mut loaded = loaded.collect::<Result<Vec<_>, _>>()?;
     loaded.iter_mut().for_each(|dialect| dialect.note_unusable_formats(ctx));

@@ -15,6 +15,23 @@ pub(crate) struct Record<'a> {
     all: &'a Records,
 }
 
+/// A parameter of a type or an attribute. It has a record unless only its C++ type is given.
+pub(crate) struct Parameter<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) cpp_type: &'a str,
+    record: Option<Record<'a>>,
+}
+
+impl<'a> Parameter<'a> {
+    pub(crate) fn is(&self, class: &str) -> bool {
+        self.record.is_some_and(|record| record.is(class))
+    }
+
+    pub(crate) fn text(&self, field: &str) -> &'a str {
+        self.record.map_or("", |record| record.text(field))
+    }
+}
+
 impl Records {
     pub(crate) fn parse(json: &[u8]) -> Result<Self, LoadError> {
         const ADVICE: &str = "it must be what `llvm-tblgen --dump-json` prints";
@@ -104,15 +121,14 @@ impl<'a> Record<'a> {
         all.and_then(|all| all.iter().map(entry).collect()).ok_or_else(|| self.damaged(field))
     }
 
-    /// The C++ type and the name of the only parameter of a type or attribute.
-    pub(crate) fn only_parameter(self) -> Option<(&'a str, &'a str)> {
-        let [pair] = self.fields["parameters"]["args"].as_array()?.as_slice() else { return None };
-        let ty = pair[0].as_str().or_else(|| Some(self.all.referred_to(&pair[0])?.text("cppType")))?;
-        Some((ty, pair[1].as_str()?))
-    }
-
-    pub(crate) fn has_parameters(self) -> bool {
-        self.fields["parameters"]["args"].as_array().is_some_and(|all| !all.is_empty())
+    /// The parameters of a type or an attribute.
+    pub(crate) fn parameters(self) -> Option<Vec<Parameter<'a>>> {
+        let parameter = |pair: &'a Value| {
+            let record = self.all.referred_to(&pair[0]);
+            let cpp_type = pair[0].as_str().or(record.map(|record| record.text("cppType")))?;
+            Some(Parameter { name: pair[1].as_str()?, cpp_type, record })
+        };
+        self.fields["parameters"]["args"].as_array().into_iter().flatten().map(parameter).collect()
     }
 
     /// Its `assemblyFormat` with no white space, for matching.

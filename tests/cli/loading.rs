@@ -131,3 +131,30 @@ fn every_op_of_index_complex_and_tensor_agrees_with_mlir_opt() {
         assert_eq!(mlir_opt(&path, &[]), mlir_opt(Path::new(input), pass));
     }
 }
+
+#[test]
+#[ignore = "needs mlir-opt"]
+fn loaded_types_and_attributes_are_spelled_as_mlir_opt_spells_them() {
+    let ctx = isopass::ir::Context::new();
+    for td in ["GPU/IR/GPUOps", "Async/IR/AsyncOps", "EmitC/IR/EmitC", "Ptr/IR/PtrOps"] {
+        ods::load(&ctx, dump(&format!("{INCLUDE}/mlir/Dialect/{td}.td")).as_bytes()).unwrap();
+    }
+    let values = [
+        "!async<token>",
+        "!emitc.ptr< !emitc.ptr<i8 > >",
+        "#emitc.opaque< \"\\41\" >",
+        "#gpu.thread< x >",
+        "#ptr.spec<preferred = 64, abi = 0x20, size = 32>",
+        "!ptr.ptr< #ptr.generic_space >",
+    ];
+    let folder = folder_with(&[]);
+    for text in values {
+        let (value, path) = (ctx.parse_attr(text).unwrap(), folder.path().join("in.mlir"));
+        fs::write(&path, format!("module attributes {{t.a = {text}}} {{}}")).unwrap();
+        let expected = format!("module attributes {{t.a = {}}} {{", ctx.attr_to_string(value));
+        assert_eq!(stdout(Command::new("mlir-opt-22").arg(&path)).lines().next(), Some(&*expected));
+    }
+    assert!(
+        ctx.parse_attr("#ptr.spec<size = 32>").unwrap_err().message().contains("lacks the parameter 'abi'")
+    );
+}

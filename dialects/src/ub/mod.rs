@@ -1,12 +1,17 @@
 //! The `ub` dialect: poison values and unreachable code.
 
 use isopass_ir::def::{AttrConstraint, Dialect, OpDef, OpKey, Prop, Traits, TypeConstraint};
-use isopass_ir::{Attr, AttrKind, Context, Loc, OpSpec, Rewriter, Type, Value};
+use isopass_ir::{Attr, Context, Loc, OpSpec, Rewriter, Type, Value, define_attr};
 
 /// `ub.poison`
 pub const POISON: OpKey = OpKey::new("ub.poison");
 /// `ub.unreachable`
 pub const UNREACHABLE: OpKey = OpKey::new("ub.unreachable");
+
+define_attr! {
+    /// `#ub.poison`: all of the value is poison.
+    pub struct PoisonAttr("ub.poison") {}
+}
 
 /// The dialect's definition.
 pub fn dialect() -> Dialect {
@@ -21,7 +26,11 @@ pub fn dialect() -> Dialect {
         .summary("Ends a block that is never run")
         .traits(Traits::TERMINATOR)
         .format("attr-dict");
-    Dialect::new("ub").ops([poison, unreachable]).attrs(spell_attr).constants(materialize).inlinable()
+    Dialect::new("ub")
+        .ops([poison, unreachable])
+        .attr_def(PoisonAttr::definition())
+        .constants(materialize)
+        .inlinable()
 }
 
 /// Builds a poison value.
@@ -32,16 +41,9 @@ pub fn poison(rewriter: &mut Rewriter<'_>, ty: Type) -> Value {
 /// Whether the attribute is `#ub.poison`.
 #[inline]
 pub fn is_poison(ctx: &Context, attr: Attr) -> bool {
-    matches!(ctx.attr_kind(attr), AttrKind::Opaque { opaque, .. } if ctx.bytes(opaque.dialect()) == b"ub")
+    PoisonAttr::is(ctx, attr)
 }
 
 pub(crate) fn materialize(ctx: &Context, value: Attr, ty: Type, loc: Loc) -> Option<OpSpec> {
     is_poison(ctx, value).then(|| crate::arith::constant_spec(ctx, POISON, value, ty, loc))
-}
-
-fn spell_attr(_: &Context, text: &str) -> Result<String, String> {
-    match text.trim() {
-        "poison" => Ok("poison".into()),
-        other => Err(format!("the ub dialect has no attribute '{other}'; its only one is #ub.poison")),
-    }
 }

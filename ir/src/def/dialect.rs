@@ -94,7 +94,8 @@ impl Dialect {
         self
     }
 
-    /// Admits types `!dialect.text`. The hook gets the text and gives its canonical spelling, or a message.
+    /// Admits types `!dialect.text` that have no definition, and keeps them as text. The hook gets the text and
+    /// gives its canonical spelling, or a message.
     #[must_use]
     pub fn types(
         mut self,

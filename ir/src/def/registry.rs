@@ -53,7 +53,7 @@ impl Registry {
 
 /// Why a dialect was refused.
 #[derive(Clone, PartialEq, Eq, Debug)]
-pub struct RegisterError(String);
+pub struct RegisterError(pub(super) String);
 
 impl fmt::Display for RegisterError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -147,8 +147,7 @@ impl Context {
             };
             return Err(RegisterError(format!("the op '{}' {problem}", def.name)));
         }
-        registry.structured.check(&dialect.name, &dialect.structured).map_err(RegisterError)?;
-        registry.structured.add(&dialect.name, std::mem::take(&mut dialect.structured));
+        registry.structured.add(&dialect.name, std::mem::take(&mut dialect.structured))?;
         std::mem::take(&mut dialect.enums).into_iter().for_each(|def| _ = registry.enums.push(def));
         for def in &dialect.ops {
             let of_others = def.patterns.iter().filter(|pattern| pattern.root_name() != Some(&def.name));

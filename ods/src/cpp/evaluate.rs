@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use isopass_ir::{Attr, Context, Type, TypeList};
+use isopass_ir::{Attr, Context, Param, Type, TypeList};
 
 use super::{Comparison, Expr, kinds, methods};
 
@@ -93,6 +93,10 @@ impl Expr {
                 }
                 _ => methods::method(ctx, value(receiver), name, &values(arguments))?,
             },
+            Self::DialectType(class, inner) if let Some(def) = ctx.find_type_def(class.name()) => {
+                let params = inner.iter().map(|inner| value(inner).as_type().map(Param::Type));
+                Value::Type(ctx.structured_type(def, params.collect::<Option<_>>()?).ok()?)
+            }
             Self::DialectType(class, inner) => {
                 let text = match inner {
                     Some(inner) => {
@@ -103,7 +107,13 @@ impl Expr {
                 Value::Type(ctx.parse_type(&text).ok()?)
             }
             Self::Wrapped(class, inner) => {
-                let text = ctx.type_to_string(value(inner).as_type()?);
+                let outer = value(inner).as_type()?;
+                if let Some(outer) = ctx.as_structured_type(outer) {
+                    let wrapped =
+                        outer.params().first().filter(|_| ctx.definition_of(outer).name() == class.name());
+                    return Some(Value::Type(*wrapped?.types().first()?));
+                }
+                let text = ctx.type_to_string(outer);
                 let inner = text.strip_prefix(&format!("!{}<", class.name()))?.strip_suffix('>')?;
                 Value::Type(ctx.parse_type(inner).ok()?)
             }

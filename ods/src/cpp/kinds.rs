@@ -1,19 +1,22 @@
 //! `isa`: which C++ classes a type or attribute belongs to.
 
 use isopass_ir::num::FloatFormat;
-use isopass_ir::{Attr, AttrKind, Context, Opaque, Type, TypeKind};
+use isopass_ir::{Attr, AttrKind, Context, Opaque, Structured, Type, TypeKind};
 
 use super::{Class, Value};
 use crate::classes::DialectClass;
 
-pub(super) fn is_a(ctx: &Context, value: &Value, class: &Class) -> Option<bool> {
+pub(crate) fn is_a(ctx: &Context, value: &Value, class: &Class) -> Option<bool> {
     match (value, class) {
         (Value::Type(ty), Class::Named(name)) => type_is(ctx.type_kind(*ty), name),
         (Value::Attr(attr), Class::Named(name)) => attr_is(ctx, *attr, name),
-        (Value::Type(ty), Class::Dialect(class)) => {
-            Some(matches!(ctx.type_kind(*ty), TypeKind::Opaque(opaque) if has_name(ctx, opaque, class)))
-        }
+        (Value::Type(ty), Class::Dialect(class)) => Some(match ctx.type_kind(*ty) {
+            TypeKind::Structured(value) => is_defined_by(ctx, value, class),
+            TypeKind::Opaque(opaque) => has_name(ctx, opaque, class),
+            _ => false,
+        }),
         (Value::Attr(attr), Class::Dialect(class)) => Some(match ctx.attr_kind(*attr) {
+            AttrKind::Structured(value) => is_defined_by(ctx, value, class),
             AttrKind::Opaque { opaque, .. } => has_name(ctx, opaque, class),
             AttrKind::Enum { id, .. } => ctx.enum_id(class.name()) == Some(*id),
             _ => false,
@@ -22,8 +25,17 @@ pub(super) fn is_a(ctx: &Context, value: &Value, class: &Class) -> Option<bool> 
     }
 }
 
-pub(super) fn is_builtin_type(class: &str) -> bool {
+pub(crate) fn is_builtin_type(class: &str) -> bool {
     type_is(&TypeKind::None, class).is_some()
+}
+
+pub(crate) fn is_builtin_attr(ctx: &Context, class: &str) -> bool {
+    attr_is(ctx, Attr::UNIT, class).is_some()
+}
+
+fn is_defined_by(ctx: &Context, value: &Structured, class: &DialectClass) -> bool {
+    let def = ctx.definition_of(value);
+    def.mnemonic() == class.mnemonic && def.dialect_name() == class.dialect
 }
 
 fn has_name(ctx: &Context, opaque: &Opaque, class: &DialectClass) -> bool {
@@ -38,7 +50,9 @@ fn type_is(kind: &TypeKind, class: &str) -> Option<bool> {
     Some(match class {
         "Type" => true,
         // A dialect's type may have these interfaces and traits.
-        "FloatType" | "ShapedType" | "ValueSemantics" if matches!(kind, K::Opaque(_)) => return None,
+        "FloatType" | "ShapedType" | "ValueSemantics" if matches!(kind, K::Structured(_) | K::Opaque(_)) => {
+            return None;
+        }
         "FloatType" => matches!(kind, K::Float(_)),
         "ShapedType" => {
             matches!(kind, K::Vector { .. })
@@ -81,7 +95,7 @@ fn attr_is(ctx: &Context, attr: Attr, class: &str) -> Option<bool> {
     let dense_of = |test: &dyn Fn(Type) -> bool| matches!(kind, K::Dense(elements) if ctx.element_type(elements.ty()).is_some_and(test));
     Some(match class {
         "Attribute" => true,
-        "TypedAttr" | "ElementsAttr" if matches!(kind, K::Opaque { .. }) => return None,
+        "TypedAttr" | "ElementsAttr" if matches!(kind, K::Structured(_) | K::Opaque { .. }) => return None,
         "TypedAttr" => ctx.attr_type(attr).is_some(),
         "ElementsAttr" => matches!(kind, K::Dense(_) | K::Sparse { .. } | K::DenseResource { .. }),
         "UnitAttr" => attr == Attr::UNIT,

@@ -86,7 +86,7 @@ pub(super) fn elements(ctx: &Context, value: Value) -> Option<Vec<Value>> {
 
 fn attr_method(ctx: &Context, attr: Attr, name: &str) -> Option<Value> {
     Some(match (name, ctx.attr_kind(attr)) {
-        (_, AttrKind::Opaque { .. }) => return None,
+        (_, AttrKind::Structured(_) | AttrKind::Opaque { .. }) => return None,
         ("getType", _) => Value::Type(ctx.attr_type(attr)?),
         ("getValue", AttrKind::Type(ty)) => Value::Type(*ty),
         ("getValue" | "getInt", AttrKind::Int { ty, value }) if *ty != Type::I1 => Int(value.to_i64()?),
@@ -106,7 +106,10 @@ fn type_method(ctx: &Context, ty: Type, name: &str, arguments: &[Value]) -> Opti
         };
         Some(fits && wanted.is_none_or(|wanted| wanted == signedness))
     };
-    let is_float = || (!matches!(kind, TypeKind::Opaque(_))).then(|| ctx.float_format(ty).is_some());
+    let is_float = || {
+        (!matches!(kind, TypeKind::Structured(_) | TypeKind::Opaque(_)))
+            .then(|| ctx.float_format(ty).is_some())
+    };
     let (signless, is_index) = (Some(Signedness::Signless), ty == Type::INDEX);
     Some(Bool(match name {
         "isInteger" => is_integer(None)?,

@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use crate::classes::DialectClass;
 pub(crate) use evaluate::{Scope, Value};
+pub(crate) use kinds::{is_a, is_builtin_attr, is_builtin_type};
 
 #[derive(Debug)]
 pub(crate) enum Expr {

@@ -67,7 +67,7 @@ fn pairwise(with_results: bool, relation: Relation) -> Test {
 
 /// A dialect's type may be shaped, with elements and sizes that only C++ knows.
 fn is_opaque(ctx: &Context, ty: Type) -> bool {
-    matches!(ctx.type_kind(ty), isopass_ir::TypeKind::Opaque(_))
+    matches!(ctx.type_kind(ty), isopass_ir::TypeKind::Structured(_) | isopass_ir::TypeKind::Opaque(_))
 }
 
 fn same_element(ctx: &Context, a: Type, b: Type) -> bool {

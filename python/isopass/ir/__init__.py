@@ -16,6 +16,7 @@ from ._listeners import *
 from ._locations import *
 from ._module import *
 from ._operations import *
+from ._parameters import *
 from ._symbols import *
 from ._tracebacks import *
 from ._traits import *

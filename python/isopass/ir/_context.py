@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import threading
+import weakref
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar
 
@@ -14,6 +16,20 @@ __all__ = [
     "Context", "Dialect", "DialectDescriptor", "DialectRegistry", "Dialects", "ThreadPool",
     "append_load_on_create_dialect", "get_dialect_registry", "get_load_on_create_dialects",
 ]  # fmt: skip
+
+_definitions: list[object] = []
+_contexts: weakref.WeakSet[Context] = weakref.WeakSet()
+_defining = threading.RLock()
+
+
+def define_everywhere(definition: object) -> None:
+    """Adds a type or an attribute to every context, and to those that are made later."""
+    with _defining:
+        existing = list(_contexts)
+        # A new context shows a fault before any other has taken the definition.
+        for context in [Context(), *existing]:
+            context._define(definition)
+        _definitions.append(definition)
 
 
 class Context(_core.Context, Scope):
@@ -34,6 +50,10 @@ class Context(_core.Context, Scope):
         self.emit_error_diagnostics = False
         """Whether errors go to the diagnostic handlers, rather than into an `MLIRError`."""
         self._handlers: list[DiagnosticHandler] = []
+        with _defining:
+            for definition in _definitions:
+                self._define(definition)
+            _contexts.add(self)
         if thread_pool is not None:
             self.set_thread_pool(thread_pool)
         if threads is not None:

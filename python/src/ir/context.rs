@@ -13,6 +13,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString, PyTuple};
 
 use super::atom::{Meaning, cast};
+use super::structured::Definition;
 use crate::run::{hooks::Hook, pools, refuse};
 use crate::store::Moves;
 
@@ -115,6 +116,11 @@ impl Context {
         });
         let failure = if is_type { "Unable to parse type" } else { "Unable to parse attribute" };
         cast(slf, checked.map_err(|error| refuse(slf, failure, error))?)
+    }
+
+    /// Adds the definition of a type or an attribute.
+    fn _define(slf: &Bound<'_, Self>, definition: Definition<'_>) -> PyResult<()> {
+        definition.add_to(slf)
     }
 
     /// Keeps a blob under a name like `name` that is still free, and gives that.

@@ -14,6 +14,7 @@ pub(crate) mod operation;
 pub(crate) mod print;
 pub(crate) mod records;
 pub(crate) mod scope;
+mod structured;
 mod types;
 pub(crate) mod value;
 mod walk;

@@ -9,6 +9,7 @@ use pyo3::types::{PyBytes, PyTuple};
 
 use super::atom::{Part, Parts, write_all};
 use super::context::Context;
+use super::structured;
 
 /// In the order of `IntegerType.Signedness`.
 const SIGNEDNESS: [Signedness; 3] = [Signedness::Signless, Signedness::Signed, Signedness::Unsigned];
@@ -27,6 +28,7 @@ pub(super) fn kind(ctx: &ir::Context, ty: Type) -> Cow<'static, str> {
         TypeKind::UnrankedTensor { .. } => "type.shaped.unranked_tensor",
         TypeKind::MemRef { .. } => "type.shaped.memref",
         TypeKind::UnrankedMemRef { .. } => "type.shaped.unranked_memref",
+        TypeKind::Structured(value) => return structured::kind(ctx, "type", value).into(),
         TypeKind::Opaque(opaque) => return opaque_kind(ctx, "type", opaque).into(),
         _ => "type",
     })
@@ -65,6 +67,7 @@ pub(super) fn parts<'py>(context: &Bound<'py, Context>, ty: Type) -> PyResult<Bo
         TypeKind::UnrankedMemRef { element, memory_space } => {
             (element.write(c)?, py.None(), memory_space.write(c)?).into_pyobject(py)
         }
+        TypeKind::Structured(value) => structured::parts(context, value),
         TypeKind::Opaque(opaque) => {
             (opaque.dialect().write(c)?, PyBytes::new(py, opaque.data())).into_pyobject(py)
         }
@@ -105,6 +108,7 @@ pub(super) fn make(kind: &str, parts: &Parts<'_, '_>) -> PyResult<Type> {
             TypeKind::UnrankedMemRef { element: parts.get(0)?, memory_space: space()? }
         }
         "opaque" => TypeKind::Opaque(Box::new(Opaque::new(parts.get(0)?, &parts.plain::<Vec<u8>>(1)?))),
+        _ if let Some(name) = kind.strip_prefix("dialect.") => return structured::make_type(name, parts),
         _ => {
             let format = kind.strip_prefix("float.").and_then(|name| FloatFormat::from_name(name.as_bytes()));
             TypeKind::Float(format.ok_or_else(|| parts.unknown(kind))?)

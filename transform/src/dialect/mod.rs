@@ -29,8 +29,8 @@ pub(crate) const WITH_NAMED_SEQUENCE: &str = "transform.with_named_sequence";
 pub fn dialect() -> Dialect {
     Dialect::new("transform")
         .ops(ops::all())
-        .types(types::spell)
-        .attrs(ops::spell_attr)
+        .type_defs(types::definitions())
+        .attr_def(ops::ParamOperand::definition())
         .allow_unknown_ops()
         .verify_marked_tables(recursion::check)
         .extension(Library::default())

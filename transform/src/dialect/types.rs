@@ -1,7 +1,7 @@
-//! The types of handles. The context keeps them as text.
+//! The types of handles.
 
-use isopass_ir::def::TypeConstraint;
-use isopass_ir::{Attr, AttrKind, Context, Ident, Type, TypeKind};
+use isopass_ir::def::{TypeConstraint, TypeDef, TypeKey};
+use isopass_ir::{Attr, AttrKind, Context, Ident, Type, TypeKind, define_type};
 
 /// `!transform.any_op` and `!transform.op<"name">`.
 pub const OP_HANDLE: TypeConstraint =
@@ -15,6 +15,35 @@ pub const PARAM: TypeConstraint =
 /// A handle to ops or to values, or a parameter.
 pub const ANY_HANDLE: TypeConstraint =
     TypeConstraint::new("a handle or a parameter", |ctx, ty| Kind::of(ctx, ty).is_some());
+
+/// It has a definition if the `pdl` dialect was loaded.
+const PDL_OPERATION: TypeKey = TypeKey::new("pdl.operation");
+
+define_type! { struct AnyOp("transform.any_op") {} }
+define_type! { struct AnyValue("transform.any_value") {} }
+define_type! { struct AnyParam("transform.any_param") {} }
+define_type! { struct TypeParam("transform.type") {} }
+define_type! { struct AffineMapParam("transform.affine_map") {} }
+define_type! { struct NamedOp("transform.op") { name: Ident } }
+define_type! {
+    struct IntParam("transform.param") { ty: Type }
+    .verify(|ctx, param| match ctx.int_width(param.ty()) {
+        Some(_) => Ok(()),
+        None => Err("!transform.param takes an integer type".into()),
+    })
+}
+
+pub(super) fn definitions() -> [TypeDef; 7] {
+    [
+        AnyOp::definition(),
+        NamedOp::definition(),
+        AnyValue::definition(),
+        AnyParam::definition(),
+        IntParam::definition(),
+        TypeParam::definition(),
+        AffineMapParam::definition(),
+    ]
+}
 
 /// What a handle lists.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -56,33 +85,21 @@ pub(crate) enum HandleType {
 
 impl HandleType {
     pub(crate) fn of(ctx: &Context, ty: Type) -> Option<Self> {
-        let TypeKind::Opaque(opaque) = ctx.type_kind(ty) else { return None };
-        match (ctx.bytes(opaque.dialect()), opaque.data()) {
-            (b"transform", text) => Self::parse(ctx, str::from_utf8(text).ok()?).ok(),
+        if let TypeKind::Opaque(opaque) = ctx.type_kind(ty) {
             // Older scripts use this for any op.
-            (b"pdl", b"operation") => Some(Self::AnyOp),
-            _ => None,
+            return (ctx.bytes(opaque.dialect()) == b"pdl" && opaque.data() == b"operation")
+                .then_some(Self::AnyOp);
         }
-    }
-
-    fn parse(ctx: &Context, text: &str) -> Result<Self, String> {
-        match text.strip_suffix('>').and_then(|text| text.split_once('<')).unwrap_or((text, "")) {
-            ("any_op", "") => Ok(Self::AnyOp),
-            ("any_value", "") => Ok(Self::AnyValue),
-            ("any_param", "") => Ok(Self::AnyParam),
-            ("type", "") => Ok(Self::TypeParam),
-            ("affine_map", "") => Ok(Self::AffineMapParam),
-            ("param", "i64") => Ok(Self::IntParam(Type::I64)),
-            ("param", inner) => {
-                let ty = ctx.parse_type(inner).ok().filter(|&ty| ctx.int_width(ty).is_some());
-                ty.map(Self::IntParam).ok_or_else(|| "!transform.param takes an integer type".into())
-            }
-            ("op", inner) => {
-                let name = ctx.parse_attr(inner).ok().and_then(|name| ctx.as_string(name));
-                name.map(Self::Op).ok_or_else(|| "!transform.op takes an op's name in quotes".into())
-            }
-            _ => Err(format!("the dialect 'transform' has no type '{text}'")),
-        }
+        Some(match ty {
+            _ if AnyOp::is(ctx, ty) || PDL_OPERATION.params_of(ctx, ty).is_some() => Self::AnyOp,
+            _ if let Some(handle) = NamedOp::of(ctx, ty) => Self::Op(handle.name()),
+            _ if AnyValue::is(ctx, ty) => Self::AnyValue,
+            _ if AnyParam::is(ctx, ty) => Self::AnyParam,
+            _ if let Some(param) = IntParam::of(ctx, ty) => Self::IntParam(param.ty()),
+            _ if TypeParam::is(ctx, ty) => Self::TypeParam,
+            _ if AffineMapParam::is(ctx, ty) => Self::AffineMapParam,
+            _ => return None,
+        })
     }
 
     pub(crate) fn admits_param(self, ctx: &Context, param: Attr) -> bool {
@@ -94,13 +111,4 @@ impl HandleType {
             _ => false,
         }
     }
-}
-
-/// The canonical text of what follows `!transform.`.
-pub(super) fn spell(ctx: &Context, text: &str) -> Result<String, String> {
-    Ok(match HandleType::parse(ctx, text)? {
-        HandleType::Op(name) => format!("op<{}>", ctx.attr_to_string(ctx.string_attr(ctx.bytes(name)))),
-        HandleType::IntParam(ty) => format!("param<{}>", ctx.type_to_string(ty)),
-        _ => text.trim_end_matches("<>").into(),
-    })
 }

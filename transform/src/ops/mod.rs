@@ -18,7 +18,7 @@ use isopass_ir::text::{OpParser, OpPrinter, Operand, ParseResult};
 use isopass_ir::{Attr, Body, Context, Op, OpSpec, TypeList};
 pub(crate) use loops::Names;
 pub(crate) use matching::FOREACH_MATCH;
-pub(crate) use registered_pass::spell_attr;
+pub(crate) use registered_pass::ParamOperand;
 
 use crate::Semantics;
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use isopass_ir::def::{AttrConstraint, OpDef, Prop, Verdict};
 use isopass_ir::limits::{MAX_NESTING, with_stack};
 use isopass_ir::text::{OpParser, OpPrinter, OperandList, ParseResult};
-use isopass_ir::{Attr, AttrKind, Body, Context, NamedAttr, Op, OpSpec, Opaque};
+use isopass_ir::{Attr, AttrKind, Body, Context, NamedAttr, Op, OpSpec, Type, define_attr};
 use isopass_runtime::Pipeline;
 
 use crate::{OP_HANDLE, Outcome, PARAM, Semantics, TransformCx, TransformError};
@@ -95,26 +95,18 @@ fn options(body: &Body, op: Op) -> &[NamedAttr] {
     body.attr(op, "options").and_then(|options| body.ctx().as_dict(options)).unwrap_or_default()
 }
 
-/// The canonical text of what follows `#transform.`.
-pub(crate) fn spell_attr(_: &Context, text: &str) -> Result<String, String> {
-    index_in(text)
-        .map(reference_text)
-        .ok_or_else(|| format!("the dialect 'transform' has no attribute '{text}'"))
-}
-
-fn reference_text(index: usize) -> String {
-    format!("param_operand<index = {index} : i64>")
-}
-
-fn index_in(text: &str) -> Option<usize> {
-    let inner = text.strip_prefix("param_operand<")?.strip_suffix('>')?;
-    let value = inner.trim().strip_prefix("index")?.trim().strip_prefix('=')?;
-    value.split(':').next()?.trim().parse().ok()
+define_attr! {
+    /// Stands for one of the op's parameters among its options.
+    pub(crate) struct ParamOperand("transform.param_operand") {
+        index: Attr => attr(AttrConstraint::new("an index that is not negative", |ctx, index| {
+            ctx.as_i64(index).is_some_and(|index| index >= 0)
+        })),
+    }
+    .format("`<` struct(params) `>`")
 }
 
 fn operand_index(ctx: &Context, value: Attr) -> Option<usize> {
-    let AttrKind::Opaque { opaque, .. } = ctx.attr_kind(value) else { return None };
-    index_in(str::from_utf8(opaque.data()).ok()?).filter(|_| ctx.bytes(opaque.dialect()) == b"transform")
+    ctx.as_i64(ParamOperand::of(ctx, value)?.index())?.try_into().ok()
 }
 
 fn verify(body: &Body, op: Op) -> Verdict {
@@ -158,9 +150,9 @@ fn parse(p: &mut OpParser<'_>, spec: &mut OpSpec) -> ParseResult<()> {
 fn parse_value(p: &mut OpParser<'_>, params: &mut OperandList, depth: usize) -> ParseResult<Attr> {
     let ctx = p.ctx();
     if p.at_operand() {
-        let opaque = Box::new(Opaque::new(ctx.ident("transform"), reference_text(params.len()).as_bytes()));
+        let index = ctx.i64_attr(Type::I64, params.len() as i64);
         params.push(p.operand()?);
-        return Ok(ctx.intern_attr(AttrKind::Opaque { opaque, ty: None }));
+        return Ok(ParamOperand::get(ctx, index));
     }
     if p.peek() == b'[' && depth < MAX_NESTING {
         let mut elements = Vec::new();

@@ -3,6 +3,7 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use super::format::Format;
 use super::{ParamDef, ParamParser, ParamPrinter, ParamView, Untyped};
 use crate::def::{Interface, InterfaceTable, Text};
 use crate::{Attr, Context, Diagnostic, Param, Type};
@@ -171,6 +172,11 @@ impl<Of, V: ParamView> StructuredDef<Of, V> {
     pub fn interface(mut self, interface: impl Interface) -> Self {
         self.record.interfaces.insert(interface);
         self
+    }
+
+    /// What is wrong with its format, if anything is. It completes "its format ...".
+    pub fn format_problem(&self) -> Option<String> {
+        Format::compile(&self.record).err()
     }
 
     /// The same definition, whose later hooks see the parameters through another view.

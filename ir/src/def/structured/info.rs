@@ -4,12 +4,13 @@ use std::marker::PhantomData;
 use std::sync::OnceLock;
 
 use hashbrown::HashSet;
+use parking_lot::Mutex;
 
 use super::format::Format;
-use super::{Meaning, ParamDef, ParamKind, Record, Roles};
+use super::{Meaning, ParamDef, ParamKind, Record, Roles, StructuredDef};
 use crate::context::Interner;
 use crate::def::info::hash_name;
-use crate::def::{AttrConstraint, AttrSyntax, Interface, InterfaceTable, TypeConstraint};
+use crate::def::{AttrConstraint, AttrSyntax, Interface, InterfaceTable, RegisterError, TypeConstraint};
 use crate::{Attr, AttrKind, Context, Param, Structured, Type, TypeKind};
 
 /// A registered [`TypeDef`](super::TypeDef) or [`AttrDef`](super::AttrDef).
@@ -91,15 +92,16 @@ pub(crate) struct StructuredTable {
     infos: boxcar::Vec<StructuredInfo>,
     /// Each holds an index into `infos`.
     by_key: OnceLock<Interner<u32>>,
+    adding: Mutex<()>,
 }
 
 impl StructuredTable {
     pub(crate) fn new() -> Self {
-        Self { infos: boxcar::Vec::new(), by_key: OnceLock::new() }
+        Self { infos: boxcar::Vec::new(), by_key: OnceLock::new(), adding: Mutex::new(()) }
     }
 
     /// Says why a dialect cannot add these definitions.
-    pub(crate) fn check(&self, dialect: &str, records: &[Record]) -> Result<(), String> {
+    fn check(&self, dialect: &str, records: &[Record]) -> Result<(), String> {
         let mut names = HashSet::new();
         for record in records {
             let mnemonic = record.name.strip_prefix(dialect).and_then(|rest| rest.strip_prefix('.'));
@@ -128,8 +130,10 @@ impl StructuredTable {
         Ok(())
     }
 
-    /// Adds definitions that passed [`Self::check`].
-    pub(crate) fn add(&self, dialect: &str, records: Vec<Record>) {
+    /// Adds all the definitions, or none.
+    pub(crate) fn add(&self, dialect: &str, records: Vec<Record>) -> Result<(), RegisterError> {
+        let _alone = self.adding.lock();
+        self.check(dialect, &records).map_err(RegisterError)?;
         for record in records {
             let key = hash_name(record.name.as_bytes());
             let index = self.infos.push_with(|index| StructuredInfo {
@@ -144,6 +148,7 @@ impl StructuredTable {
             });
             self.by_key.get_or_init(Interner::new).insert(key, index as u32, |a, b| a == b);
         }
+        Ok(())
     }
 
     #[inline]
@@ -156,6 +161,13 @@ impl StructuredTable {
 
 /// The definitions of types and attributes.
 impl Context {
+    /// Adds a type or an attribute, whether or not its dialect is registered.
+    pub fn define<Of>(&self, def: StructuredDef<Of>) -> Result<(), RegisterError> {
+        let dialect = def.record.name.split('.').next().unwrap_or_default().to_owned();
+        self.load_dialect(dialect.as_bytes());
+        self.registry().structured.add(&dialect, vec![def.record])
+    }
+
     /// The definition of the types `!name`.
     pub fn find_type_def(&self, name: impl AsRef<[u8]>) -> Option<&StructuredInfo> {
         self.find_structured(name.as_ref(), true)

@@ -79,8 +79,9 @@ impl<'s> Parser<'s> {
 
     /// Parses what follows `!name`, such as `!llvm.ptr`, or a whole type.
     pub fn stripped_type(&mut self, name: &str) -> ParseResult<Type> {
-        if let Some(def) = self.ctx.find_type_def(name).filter(|_| self.peek() != b'!') {
-            return self.structured_type(def, self.pos());
+        if let Some(def) = self.ctx.find_type_def(name) {
+            let is_whole = self.peek() == b'!' || (!self.at_stripped(Some(def)) && self.at_type());
+            return if is_whole { self.ty() } else { self.structured_type(def, self.pos()) };
         }
         match self.stripped(name)? {
             Some(opaque) => Ok(self.ctx.intern_type(TypeKind::Opaque(opaque))),

@@ -290,11 +290,17 @@ impl<'s> Parser<'s> {
     }
 
     /// Whether the next token can start what follows the name of a type or an attribute.
-    fn at_stripped(&self, def: Option<&StructuredInfo>) -> bool {
+    pub(super) fn at_stripped(&self, def: Option<&StructuredInfo>) -> bool {
         let format = def.filter(|def| def.record.syntax.is_none()).and_then(|def| def.format().ok());
         match format.and_then(|format| format.steps.first()).map(|step| &step.element) {
             Some(Element::Punctuation(token)) => token.as_bytes().first() == Some(&self.peek()),
             Some(Element::Keyword(keyword)) => self.at_keyword(keyword),
+            Some(Element::Optional { then, otherwise, .. })
+                if otherwise.is_empty()
+                    && let Some(Element::Punctuation(token)) = then.first().map(|step| &step.element) =>
+            {
+                token.as_bytes().first() == Some(&self.peek())
+            }
             Some(_) => !self.at_end_of_list() && self.peek() != b',',
             None => self.peek() == b'<',
         }

@@ -14,6 +14,7 @@ use pyo3::types::{IntoPyDict, PyBytes, PyInt, PyTuple};
 
 use super::atom::{Part, Parts, write_all};
 use super::context::Context;
+use super::structured;
 use super::types::opaque_kind;
 
 pub(super) fn kind(ctx: &ir::Context, attr: Attr) -> Cow<'static, str> {
@@ -44,6 +45,7 @@ pub(super) fn kind(ctx: &ir::Context, attr: Attr) -> Cow<'static, str> {
         AttrKind::Distinct { .. } => "attr.distinct",
         AttrKind::Location(_) => "attr.location",
         AttrKind::Enum { id, .. } => return format!("attr.dialect.{}", ctx.enum_def(*id).name()).into(),
+        AttrKind::Structured(value) => return structured::kind(ctx, "attr", value).into(),
         AttrKind::Opaque { opaque, .. } => return opaque_kind(ctx, "attr", opaque).into(),
         _ => "attr",
     })
@@ -75,6 +77,7 @@ pub(super) fn parts<'py>(context: &Bound<'py, Context>, attr: Attr) -> PyResult<
         }
         AttrKind::IntegerSet(set) => affine::set_parts(context, set),
         AttrKind::Strided { strides, offset } => (offset, &strides[..]).into_pyobject(py),
+        AttrKind::Structured(value) => structured::parts(context, value),
         AttrKind::Opaque { opaque, .. } => {
             (opaque.dialect().write(c)?, PyBytes::new(py, opaque.data())).into_pyobject(py)
         }
@@ -135,6 +138,7 @@ pub(super) fn make(kind: &str, parts: &Parts<'_, '_>) -> PyResult<Attr> {
             let opaque = Box::new(Opaque::new(parts.get(0)?, &parts.plain::<Vec<u8>>(1)?));
             AttrKind::Opaque { opaque, ty: typed(2)? }
         }
+        _ if let Some(name) = kind.strip_prefix("dialect.") => return structured::make_attr(name, parts),
         _ => return Err(parts.unknown(kind)),
     };
     Ok(ctx.intern_attr(kind))
