@@ -1,4 +1,5 @@
 //! Draws timing reports as a trace: one span for each line, side by side on one thread.
+//! Lines that count the same time twice do not fit there, and go on further threads.
 //!
 //! A span lasts its line's wall time. The user time beyond that becomes `args.other_threads`, so a pass's total
 //! is the report's wall time, and its work the report's user time.
@@ -7,37 +8,54 @@ use serde_json::{Value, json};
 
 use super::{Converted, Report, Timer};
 
+/// The lines may add up to this much more than the total by rounding alone.
+const ROUNDING_SHARE: f64 = 0.02;
+const COUNTED_TWICE: &str = "the timing report does not say which of its lines ran inside others, so some \
+    time counts twice in the work and the shares";
+
 pub(super) fn draw(reports: Vec<Report>) -> Converted {
-    let mut drawing = Drawing { spans: Vec::new(), threads: 1 };
+    let mut drawing = Drawing { spans: Vec::new(), lanes: 1, threads: 1 };
     let (mut start, mut warning) = (0u64, None);
     for mut timers in reports {
         let total = take(&mut timers, "Total").map(|total| total.wall);
         take(&mut timers, "Rest");
-        if take(&mut timers, "root").is_some() {
+        let is_list = take(&mut timers, "root").is_some();
+        if is_list {
             timers.retain(|timer| !timer.is_pipeline());
-            warning =
-                Some("a list does not say what ran inside what, so nested passes and analyses count twice");
         }
         if total.is_none() {
             warning = Some("the timing report is cut short before its total");
         }
         let total = total.unwrap_or(wall_of(&timers));
         nest_dynamic_pipelines(&mut timers, total);
+        if !is_rounding(wall_of(&timers).saturating_sub(total), total) {
+            warning = Some(COUNTED_TWICE);
+        }
         let rest = total.saturating_sub(wall_of(&timers));
         if rest > 0 {
             timers.push(Timer { name: "Rest".to_owned(), wall: rest, user: rest, children: Vec::new() });
         }
-        drawing.draw_all(&timers, start, total);
+        drawing.draw_outermost(&timers, start, total);
         start = start.saturating_add(total);
     }
-    let metadata = |name, args| json!({"ph": "M", "name": name, "pid": 1, "tid": 1, "args": args});
-    let header = [
-        metadata("isopass", json!({"version": 1, "threads": drawing.threads, "detail": "passes"})),
-        metadata("process_name", json!({"name": "timing report"})),
-        metadata("thread_name", json!({"name": "all threads"})),
+    let metadata = |name, lane, args| json!({"ph": "M", "name": name, "pid": 1, "tid": lane, "args": args});
+    let mut events = vec![
+        metadata("isopass", 1, json!({"version": 1, "threads": drawing.threads, "detail": "passes"})),
+        metadata("process_name", 1, json!({"name": "timing report"})),
     ];
-    let trace = header.into_iter().chain(drawing.spans).collect::<Value>().to_string();
-    Converted { trace, warning: warning.map(String::from) }
+    for lane in 1..=drawing.lanes {
+        events.push(metadata(
+            "thread_name",
+            lane,
+            json!({"name": if lane == 1 { "timers" } else { "more timers" }}),
+        ));
+    }
+    events.append(&mut drawing.spans);
+    Converted { trace: Value::from(events).to_string(), warning: warning.map(String::from) }
+}
+
+fn is_rounding(excess: u64, total: u64) -> bool {
+    excess as f64 <= ROUNDING_SHARE * total as f64
 }
 
 fn take(timers: &mut Vec<Timer>, name: &str) -> Option<Timer> {
@@ -49,24 +67,28 @@ fn wall_of(timers: &[Timer]) -> u64 {
 }
 
 /// MLIR lists a pipeline that a pass runs, as the inliner does, after that pass and not inside it. Its time then
-/// counts twice, and the lines add up to more than the total. The pipelines that best explain the excess move in.
+/// counts twice, and the lines add up to more than the total. If a few such pipelines explain all the excess, they
+/// move in. Where many passes run pipelines, as in IREE, MLIR merges those, and nothing can be told.
 fn nest_dynamic_pipelines(timers: &mut Vec<Timer>, total: u64) {
-    /// Each move looks at all lines, so this keeps a huge report linear.
-    const MOST_MOVES: usize = 100;
-    for _ in 0..MOST_MOVES {
-        let excess = wall_of(timers).saturating_sub(total);
-        let fits_before = |&at: &usize| {
-            let (pass, pipeline) = (&timers[at - 1], &timers[at]);
-            pipeline.is_pipeline()
-                && pass.tag() == "pass-execution"
-                && !pass.is_pipeline()
-                && pipeline.wall <= pass.own_wall()
-        };
-        // A move must leave less unexplained than it explains, or the excess is only rounding.
-        let candidates = (1..timers.len()).filter(fits_before).filter(|&at| timers[at].wall / 10 < excess);
-        let Some(best) = candidates.min_by_key(|&at| timers[at].wall.abs_diff(excess)) else { return };
-        let pipeline = timers.remove(best);
-        let pass = &mut timers[best - 1];
+    const MOST_MOVES: usize = 8;
+    let fits_before = |&at: &usize| {
+        let (pass, pipeline) = (&timers[at - 1], &timers[at]);
+        let is_pass = pass.tag() == "pass-execution" && !pass.is_pipeline();
+        is_pass && pipeline.is_pipeline() && pipeline.wall <= pass.own_wall()
+    };
+    let mut candidates: Vec<usize> = (1..timers.len()).filter(fits_before).collect();
+    let (mut excess, mut moves) = (wall_of(timers).saturating_sub(total), Vec::new());
+    while !is_rounding(excess, total) {
+        let best = (0..candidates.len()).min_by_key(|&index| timers[candidates[index]].wall.abs_diff(excess));
+        let Some(best) = best.filter(|_| moves.len() < MOST_MOVES) else { return };
+        let at = candidates.swap_remove(best);
+        excess = excess.saturating_sub(timers[at].wall);
+        moves.push(at);
+    }
+    moves.sort_unstable();
+    for at in moves.into_iter().rev() {
+        let pipeline = timers.remove(at);
+        let pass = &mut timers[at - 1];
         pass.user += pipeline.user.saturating_sub(pipeline.wall);
         pass.children.push(pipeline);
     }
@@ -75,14 +97,33 @@ fn nest_dynamic_pipelines(timers: &mut Vec<Timer>, total: u64) {
 struct Drawing {
     /// Children before their parent.
     spans: Vec<Value>,
+    lanes: usize,
     /// The fewest threads that explain the user times.
     threads: u64,
 }
 
 impl Drawing {
+    /// Fills one lane after another. The first starts with the report and the last ends with it.
+    fn draw_outermost(&mut self, timers: &[Timer], start: u64, total: u64) {
+        let (mut rest, mut lane) = (timers, 1);
+        while !rest.is_empty() {
+            let mut used = 0u64;
+            let overflows = |timer: &Timer| {
+                used = used.saturating_add(timer.wall);
+                used > total
+            };
+            let count = rest.iter().position(overflows).unwrap_or(rest.len()).max(1);
+            let (here, later) = rest.split_at(count);
+            let gap = if later.is_empty() { total.saturating_sub(wall_of(here)) } else { 0 };
+            self.draw_all(here, lane, start.saturating_add(gap), total);
+            self.lanes = self.lanes.max(lane);
+            (rest, lane) = (later, lane + 1);
+        }
+    }
+
     /// Draws siblings within `room`, and returns how much of it they take. The wall time of a pass in a nested
     /// pipeline is that of its slowest thread, so siblings can add up to more; they then shrink alike.
-    fn draw_all(&mut self, timers: &[Timer], start: u64, room: u64) -> u64 {
+    fn draw_all(&mut self, timers: &[Timer], lane: usize, start: u64, room: u64) -> u64 {
         let wanted = wall_of(timers);
         let mut used = 0;
         for timer in timers {
@@ -90,14 +131,14 @@ impl Drawing {
                 true => (u128::from(timer.wall) * u128::from(room) / u128::from(wanted)) as u64,
                 false => timer.wall,
             };
-            self.draw(timer, start.saturating_add(used), length);
+            self.draw(timer, lane, start.saturating_add(used), length);
             used += length;
         }
         used
     }
 
-    fn draw(&mut self, timer: &Timer, start: u64, length: u64) {
-        let self_time = length - self.draw_all(&timer.children, start, length);
+    fn draw(&mut self, timer: &Timer, lane: usize, start: u64, length: u64) {
+        let self_time = length - self.draw_all(&timer.children, lane, start, length);
         let mut args = json!({});
         if timer.is_pipeline() {
             args["nested"] = true.into();
@@ -109,7 +150,7 @@ impl Drawing {
         }
         self.spans.push(json!({
             "ph": "X", "cat": timer.tag(), "name": timer.name.trim_start_matches(ANALYSIS_MARK),
-            "pid": 1, "tid": 1, "ts": microseconds(start), "dur": microseconds(length), "args": args,
+            "pid": 1, "tid": lane, "ts": microseconds(start), "dur": microseconds(length), "args": args,
         }));
     }
 }

@@ -106,7 +106,7 @@ fn is_adaptor(name: &str) -> bool {
     name.ends_with("PassAdaptor") || name.ends_with("PipelineAdaptorPass")
 }
 
-/// Whether a span of another tool is only a frame around the passes or patterns that do the work.
+/// Whether a span is only a frame around the passes or patterns that do the work.
 pub(crate) fn is_wrapper(name: &str) -> bool {
     const WRAPPERS: [&str; 9] = [
         "GreedyPatternRewriteIteration",
@@ -119,7 +119,8 @@ pub(crate) fn is_wrapper(name: &str) -> bool {
         "ModuleInlinerWrapperPass",
         "DevirtSCCRepeatedPass",
     ];
-    is_adaptor(name) || name.starts_with("PassManager<") || WRAPPERS.contains(&name)
+    const PREFIXES: [&str; 2] = ["PassManager<", "delegate("];
+    is_adaptor(name) || PREFIXES.iter().any(|prefix| name.starts_with(prefix)) || WRAPPERS.contains(&name)
 }
 
 /// Since version 19, clang writes the time in each header as a pair of asynchronous events.

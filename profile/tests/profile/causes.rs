@@ -192,10 +192,14 @@ fn a_delegate_is_neither_the_largest_cost_nor_time_off_the_cpu() {
     let report = report(text(&[
         ours(),
         pass("Canonicalizer", 0, 80, 95, json!({})),
-        span("process", "mlir-opt-22", 0, 0, 100, json!({"cpu": 1})),
+        span("process", "mlir-opt-22", 0, 0, 100, json!({})),
+        pass("delegate(canonicalize)", 0, 0, 100, json!({"changed": false, "cpu": 1})),
     ]));
     assert_eq!(finding(&report, "hot-spot")["subject"], "Canonicalizer");
     assert!(finding(&report, "outside-passes")["text"].as_str().unwrap().contains("85.0 us"));
     let findings = report["findings"].to_string();
-    assert!(!findings.contains("mlir-opt-22") && !findings.contains("off-cpu"), "{findings}");
+    assert!(
+        ["mlir-opt-22", "delegate(", "off-cpu"].iter().all(|word| !findings.contains(word)),
+        "{findings}"
+    );
 }

@@ -93,6 +93,25 @@ fn a_report_is_found_in_any_form_among_other_messages() {
     assert_eq!(select(&report(TREE.repeat(2)), "summary", &["wall_ns"]), json!([[200_000_000]]));
 }
 
+#[test]
+fn lines_that_add_up_to_more_than_the_total_keep_their_figures() {
+    let report = report(
+        "  ----Wall Time----  ----Name----
+            0.0700 ( 70.0%)  SerializeAll
+            0.0200 ( 20.0%)  CSE
+            0.0600 ( 60.0%)  'hal.executable' Pipeline
+            0.0600 ( 60.0%)    SerializeOne
+           -0.0500 (-50.0%)  Rest
+            0.1000 (100.0%)  Total",
+    );
+    assert_eq!(
+        select(&report, "passes", &["pass", "total_ns"]),
+        json!([["SerializeAll", 70_000_000], ["SerializeOne", 60_000_000], ["CSE", 20_000_000]])
+    );
+    assert_eq!(select(&report, "summary", &["wall_ns"]), json!([[100_000_000]]));
+    assert!(report["warnings"][0].as_str().unwrap().contains("counts twice"));
+}
+
 fn list(cse_seconds: f64) -> String {
     let total = cse_seconds + 0.03;
     format!(
