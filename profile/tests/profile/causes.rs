@@ -71,6 +71,19 @@ fn the_pattern_that_misses_most_comes_with_its_pass_and_function() {
 }
 
 #[test]
+fn a_pattern_that_makes_one_function_slow_comes_right_after_that_function() {
+    let task = |symbol: String, thread: u32, start: u64, end: u64, rewrites: &str| {
+        let args =
+            json!({"symbol": symbol, "parent": 1, "ops_before": 9, "ops_after": 9, "rewrites": rewrites});
+        pass("canonicalize", thread, start, end, args)
+    };
+    let mut events: Vec<Value> = (0..9).map(|n| task(format!("f{n}"), 0, n, n + 1, "")).collect();
+    events.extend([rewrite(0, "Slow", "pattern"), task("big".into(), 1, 0, 1000, "0:9:0:800000:800000")]);
+    let report = report(text(&events));
+    assert_eq!([&report["findings"][0]["subject"], &report["findings"][1]["subject"]], ["big", "Slow"]);
+}
+
+#[test]
 fn what_a_recorder_does_not_know_is_null() {
     let unknown =
         json!({"symbol": null, "changed": null, "ops_before": null, "rewrites": "0:4::900:,1:2:::"});

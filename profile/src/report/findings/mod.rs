@@ -31,11 +31,15 @@ const CIRCUMSTANCE_WEIGHT: f64 = 0.25;
 
 pub(super) fn of_profile(profile: &Profile) -> Vec<Finding> {
     let facts = Facts { names: &profile.names, totals: &profile.totals, work: profile.totals.work() };
-    let first = [facts.trouble(), facts.pattern_cycle(), facts.dominant_function()];
+    let dominant = facts.dominant_function();
+    // That the dominant function ends last goes without saying.
+    let is_news = |(_, it): &Staked| dominant.as_ref().is_none_or(|dominant| dominant.subject != it.subject);
+    let straggler = facts.straggler().filter(is_news);
+    let first = [facts.trouble(), facts.pattern_cycle(), dominant];
     let mut ranked: Vec<Staked> = [
         facts.largest_stage(),
         facts.outlier(),
-        facts.straggler(),
+        straggler,
         facts.serial_time(),
         facts.longest_process(),
         facts.idle_passes(),

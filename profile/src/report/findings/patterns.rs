@@ -63,6 +63,13 @@ impl Facts<'_> {
         Some((ratio(waste(it), self.work), say.finding("pattern", name, text)))
     }
 
+    /// The most time that one pattern wastes on a function. That pattern has a finding of its own, which comes
+    /// closer to the cause than one about the function, so the time is at stake only there.
+    pub(super) fn worst_waste_on(&self, function: Name) -> u64 {
+        let sites = self.totals.pattern_sites.iter().filter(|(site, ..)| site.function == function);
+        sites.map(|(.., it)| waste(it)).max().unwrap_or(0)
+    }
+
     /// The name and the totals of each pattern that a pass tried.
     pub(super) fn patterns_of(&self, pass: Name) -> impl Iterator<Item = (Name, &Pattern)> {
         let tried = self.totals.pass_patterns.iter().filter(move |((other, _), _)| *other == pass);

@@ -40,7 +40,8 @@ impl Facts<'_> {
                 None => format!(" It was in {}.", say.name("span", it.name)),
             };
         }
-        Some((ratio(own_delay(it), elapsed), say.finding("straggler", it.symbol, text)))
+        let unexplained = own_delay(it).saturating_sub(self.worst_waste_on(it.symbol));
+        Some((ratio(unexplained, elapsed), say.finding("straggler", it.symbol, text)))
     }
 
     pub(super) fn serial_time(&self) -> Option<Staked> {

@@ -100,7 +100,8 @@ impl Facts<'_> {
             duration(expected),
         );
         text += &self.slowest_pass_on(name, &mut say);
-        Some((ratio(it.cpu() - expected, self.work), say.finding("slow-for-size", name, text)))
+        let unexplained = (it.cpu() - expected).saturating_sub(self.worst_waste_on(name));
+        Some((ratio(unexplained, self.work), say.finding("slow-for-size", name, text)))
     }
 
     fn slowest_pass_on(&self, function: Name, say: &mut Wording<'_>) -> String {
