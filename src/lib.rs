@@ -28,6 +28,8 @@ pub use isopass_ods as ods;
 pub use isopass_passes as passes;
 #[cfg(feature = "profile")]
 pub use isopass_profile as profile;
+#[cfg(feature = "cli")]
+pub use isopass_record as record;
 pub use isopass_runtime as runtime;
 #[cfg(feature = "transform")]
 pub use isopass_transform as transform;

@@ -3,6 +3,10 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
+#[cfg(not(unix))]
+use isopass::profile::cli as prof_cli;
+#[cfg(unix)]
+use isopass::record::cli as prof_cli;
 use pyo3::prelude::*;
 
 /// Runs `isopass-opt` as the whole process, and gives its exit code.
@@ -14,7 +18,7 @@ pub(crate) fn opt_main(py: Python<'_>, command: Vec<OsString>) -> u8 {
 /// Runs `isopass-prof`, and gives its exit code.
 #[pyfunction]
 pub(crate) fn prof_main(py: Python<'_>, command: Vec<OsString>) -> u8 {
-    number(py.detach(|| isopass::profile::cli::run(command)))
+    number(py.detach(|| prof_cli::run(command)))
 }
 
 /// An `ExitCode` can only be compared.

@@ -1,8 +1,13 @@
-//! Reports on traces.
+//! Records traces, and reports on them.
+
+#[cfg(not(unix))]
+use isopass::profile::cli;
+#[cfg(unix)]
+use isopass::record::cli;
 
 #[global_allocator]
 static ALLOCATOR: isopass::opt::Allocator = isopass::opt::Allocator;
 
 fn main() -> std::process::ExitCode {
-    isopass::profile::cli::run(std::env::args_os())
+    cli::run(std::env::args_os())
 }

@@ -9,6 +9,7 @@ use std::process::{Command, Stdio};
 use serde_json::json;
 use statrs::statistics::{Data, OrderStatistics, Statistics};
 
+use super::extension::{MakeTracer, Tracer};
 use super::output::Output;
 use super::stopwatch::Stopwatch;
 use crate::report::render::duration;
@@ -41,7 +42,7 @@ pub(super) struct Bench {
     #[arg(long, value_name = "FILE")]
     github_benchmark: Option<PathBuf>,
     /// COMMAND, or BASE --versus NEW. `{trace}` in an argument becomes the trace's path;
-    /// without it, --profile-actions-to=PATH is added
+    /// without it, the command is traced as by `record`
     #[arg(last = true, required = true)]
     command: Vec<OsString>,
 }
@@ -52,6 +53,8 @@ struct Side<'a> {
     prefix: &'static str,
     words: &'a [OsString],
     is_traced: bool,
+    /// `None` if the trace's path goes in the arguments.
+    tracer: Option<Box<dyn Tracer>>,
     /// Nanoseconds in each run: the wall time, and the work of each step and pass.
     measures: BTreeMap<String, Vec<f64>>,
     /// The work of all threads in each run.
@@ -59,20 +62,26 @@ struct Side<'a> {
 }
 
 impl Bench {
-    pub(super) fn run(&self) -> Result<(), Error> {
+    pub(super) fn run(&self, make_tracer: MakeTracer) -> Result<(), Error> {
         let mut sides = self.sides()?;
+        for side in sides.iter_mut().filter(|side| side.is_traced) {
+            if !side.words.iter().any(|word| word.to_string_lossy().contains(PLACEHOLDER)) {
+                side.tracer = make_tracer(side.words)?;
+            }
+        }
         let in_out = |error| Error::from(error).in_file(&self.out);
         fs::create_dir_all(&self.out).map_err(in_out)?;
         // Earlier traces stay until every run has succeeded.
         let drafts = tempfile::tempdir_in(&self.out).map_err(in_out)?;
         let draft = |side: usize, run: u16| drafts.path().join(format!("{side}-{run}.json"));
         for _ in 0..self.warmup {
-            sides.iter().try_for_each(|side| side.execute(&draft(0, 0)).map(drop))?;
+            sides.iter_mut().try_for_each(|side| side.execute(&draft(0, 0)).map(drop))?;
         }
         let mut walls = Vec::new();
+        let side_count = sides.len();
         for run in 1..=self.runs {
             // A B, B A, A B: neither command always follows the other, and drift falls on both.
-            for side in (0..sides.len()).map(|turn| (turn + usize::from(run - 1)) % sides.len()) {
+            for side in (0..side_count).map(|turn| (turn + usize::from(run - 1)) % side_count) {
                 walls.push((side, run, sides[side].execute(&draft(side, run))?));
             }
         }
@@ -89,7 +98,7 @@ impl Bench {
     fn sides(&self) -> Result<Vec<Side<'_>>, Error> {
         let is_traced = !self.no_trace;
         let side =
-            |prefix, words| Side { prefix, words, is_traced, measures: BTreeMap::new(), work: Vec::new() };
+            |prefix, words| Side { prefix, words, is_traced, tracer: None, measures: BTreeMap::new(), work: Vec::new() };
         match self.command.split(|word| word == VERSUS).collect::<Vec<_>>()[..] {
             [only] => Ok(vec![side("", only)]),
             [base @ [_, ..], new @ [_, ..]] => Ok(vec![side("base/", base), side("new/", new)]),
@@ -121,23 +130,38 @@ impl Bench {
 
 impl Side<'_> {
     /// Runs the command once, and returns its wall time in nanoseconds.
-    fn execute(&self, trace: &Path) -> Result<f64, Error> {
+    fn execute(&mut self, trace: &Path) -> Result<f64, Error> {
         let (program, arguments) = (Path::new(&self.words[0]), &self.words[1..]);
-        let mut command = Command::new(program);
-        if self.is_traced {
-            command.args(with_trace(arguments, trace));
+        let mut timed = None;
+        let mut run = |mut command: Command| {
+            let stopwatch = Stopwatch::start();
+            let result = command.stdin(Stdio::null()).stdout(Stdio::null()).output();
+            let time = stopwatch.stop();
+            let output = result.map_err(|error| Error::from(error).in_file(program))?;
+            timed = Some((time, output.clone()));
+            Ok(output)
+        };
+        // Warm-up runs share a path.
+        let _ = fs::remove_file(trace);
+        if let Some(tracer) = &self.tracer {
+            tracer.trace(trace, &mut run)?;
         } else {
-            command.args(arguments);
+            let mut command = Command::new(program);
+            command.args(if self.is_traced { with_trace(arguments, trace) } else { arguments.to_vec() });
+            run(command)?;
         }
-        let stopwatch = Stopwatch::start();
-        let result = command.stdin(Stdio::null()).stdout(Stdio::null()).output();
-        let timed = stopwatch.stop();
-        let result = result.map_err(|error| Error::from(error).in_file(program))?;
-        if !result.status.success() {
-            String::from_utf8_lossy(&result.stderr)
+        let (timed, output) = timed.ok_or_else(|| Error::new("the command was not run").in_file(program))?;
+        if !output.status.success() {
+            String::from_utf8_lossy(&output.stderr)
                 .lines()
                 .for_each(|line| super::tell("the command said", line));
-            return Err(Error::new(format!("the command failed ({})", result.status)).in_file(program));
+        }
+        if !trace.exists() && self.tracer.take_if(|tracer| tracer.is_guess()).is_some() {
+            super::tell("note", "that gave no trace, so the command gets --profile-actions-to");
+            return self.execute(trace);
+        }
+        if !output.status.success() {
+            return Err(Error::new(format!("the command failed ({})", output.status)).in_file(program));
         }
         if !self.is_traced {
             fs::write(trace, timed.as_trace()).map_err(|error| Error::from(error).in_file(trace))?;

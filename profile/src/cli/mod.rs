@@ -1,6 +1,7 @@
 //! The `isopass-prof` command line. This is the only part of the crate that prints.
 
 mod bench;
+mod extension;
 pub mod files;
 mod output;
 mod stopwatch;
@@ -14,6 +15,7 @@ use clap::{Args, Parser, Subcommand};
 
 use crate::report::render::printable;
 use crate::{Diff, Error, Format, Metric, Page, Profile, Stacks};
+pub use extension::{Extension, Tracer, copy_to_output};
 use output::Output;
 
 const BAD_INPUT: u8 = 1;
@@ -21,14 +23,23 @@ const REGRESSION: u8 = 3;
 
 /// Runs `isopass-prof`. `args` starts with the program's name, as [`std::env::args_os`] does.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    let command = match Cli::try_parse_from(args.into_iter().map(Into::<OsString>::into)) {
+    run_with::<extension::NoExtension>(args)
+}
+
+/// The same, with the commands of `E` too.
+pub fn run_with<E: Extension>(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+    let command = match Cli::<E>::try_parse_from(args.into_iter().map(Into::<OsString>::into)) {
         Ok(cli) => cli.command,
         Err(usage) => {
             let failed = usage.print().is_err() || usage.use_stderr();
             return if failed { BAD_INPUT.into() } else { ExitCode::SUCCESS };
         }
     };
-    command.run().unwrap_or_else(|error| {
+    let result = match command {
+        AnyCommand::Added(command) => command.run(),
+        AnyCommand::Own(command) => command.run(E::tracer),
+    };
+    result.unwrap_or_else(|error| {
         tell("error", &error.to_string());
         BAD_INPUT.into()
     })
@@ -40,9 +51,17 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
 /// plain or gzipped, and the reports of --mlir-timing. Exits with 0, with 1 on bad input, or with 3 on a regression.
 #[derive(Parser)]
 #[command(name = "isopass-prof", version)]
-struct Cli {
+struct Cli<E: Subcommand> {
     #[command(subcommand)]
-    command: Command,
+    command: AnyCommand<E>,
+}
+
+#[derive(Subcommand)]
+enum AnyCommand<E: Subcommand> {
+    #[command(flatten)]
+    Added(E),
+    #[command(flatten)]
+    Own(Command),
 }
 
 #[derive(Subcommand)]
@@ -116,7 +135,7 @@ struct Layout {
 }
 
 impl Command {
-    fn run(self) -> Result<ExitCode, Error> {
+    fn run(self, make_tracer: extension::MakeTracer) -> Result<ExitCode, Error> {
         match self {
             Command::Report { traces, layout } => {
                 let report = Profile::open(&traces.paths)?.report_top(layout.rows());
@@ -135,7 +154,7 @@ impl Command {
                     return Ok(REGRESSION.into());
                 }
             }
-            Command::Bench(bench) => bench.run()?,
+            Command::Bench(bench) => bench.run(make_tracer)?,
             Command::Merge { traces, output } => {
                 output.write(|out| crate::merge(&traces.paths, out).map(|warnings| warn(&warnings)))?;
             }
@@ -162,7 +181,8 @@ fn warn(warnings: &[String]) {
     warnings.iter().for_each(|warning| tell("warning", warning));
 }
 
-fn tell(severity: &str, message: &str) {
+/// Prints one line to standard error.
+pub fn tell(severity: &str, message: &str) {
     // With standard error closed there is nobody left to tell.
     let _ = writeln!(io::stderr(), "isopass-prof: {severity}: {}", printable(message));
 }
