@@ -11,7 +11,8 @@ use std::time::SystemTime;
 use isopass_profile::{Error, Origin};
 use tempfile::TempDir;
 
-use crate::{Recorder, Way, timing};
+use crate::messages::Filter;
+use crate::{Recorder, Way};
 
 /// The files of one run, which last as long as it does.
 pub struct Capture<'a> {
@@ -59,41 +60,36 @@ impl<'a> Capture<'a> {
         let mut command = Command::new(self.program);
         // After `--`, a flag would be taken for a file.
         let flags_end = self.arguments.iter().position(|word| word == "--").unwrap_or(self.arguments.len());
-        command.args(&self.arguments[..flags_end]).args(self.added_flags()).args(&self.arguments[flags_end..]);
+        command
+            .args(&self.arguments[..flags_end])
+            .args(self.added_flags())
+            .args(&self.arguments[flags_end..]);
         if self.way.uses_environment() {
             self.recorder.set_environment(&mut command, &self.process_traces(), self.detail);
         }
         command
     }
 
-    /// Reads the program's standard error to its end, and passes on all but the report that we asked for.
+    /// Reads the program's standard error to its end, and passes on all but what our flags made it print.
     ///
     /// # Errors
-    /// If it cannot be read, or the report cannot be kept.
+    /// If it cannot be read, or the timing report cannot be kept.
     pub fn keep_messages(&self, messages: impl Read, rest: impl Write) -> io::Result<()> {
-        self.message_keeper()(Box::new(messages), Box::new(rest))
+        let (filter, kept) = self.message_filter()?;
+        filter.apply(messages, kept, rest)
     }
 
-    /// The same, for another thread.
-    pub(crate) fn message_keeper(
-        &self,
-    ) -> impl FnOnce(Box<dyn Read + '_>, Box<dyn Write + '_>) -> io::Result<()> + Send + use<> {
-        let (path, is_users_report) = (self.timing_reports(), self.users_flag("mlir-timing").is_some());
-        move |mut messages, mut rest| {
-            let mut kept = File::create(path)?;
-            if !is_users_report {
-                return timing::split(messages, kept, rest);
+    /// The parts of that, for another thread.
+    pub(crate) fn message_filter(&self) -> io::Result<(Filter, File)> {
+        let user_gives = |flag| self.users_flag(flag).is_some();
+        let filter = match self.way {
+            Way::Timing if !user_gives("mlir-timing") => Filter::TimingReports,
+            Way::Actions if !user_gives("profile-actions-to") && !user_gives("log-actions-to") => {
+                Filter::ActionsBanner
             }
-            let mut block = [0; 4096];
-            loop {
-                let count = messages.read(&mut block)?;
-                if count == 0 {
-                    return Ok(());
-                }
-                kept.write_all(&block[..count])?;
-                let _ = rest.write_all(&block[..count]);
-            }
-        }
+            _ => Filter::Copy,
+        };
+        Ok((filter, File::create(self.timing_reports())?))
     }
 
     /// Once the program has ended, joins what it left into one trace. `None` if it left nothing.
@@ -145,7 +141,8 @@ impl<'a> Capture<'a> {
     }
 
     fn actions_trace(&self) -> PathBuf {
-        self.users_flag("profile-actions-to").map_or_else(|| self.folder.path().join("actions.json"), PathBuf::from)
+        self.users_flag("profile-actions-to")
+            .map_or_else(|| self.folder.path().join("actions.json"), PathBuf::from)
     }
 
     fn timing_reports(&self) -> PathBuf {

@@ -21,11 +21,11 @@
 
 mod capture;
 pub mod cli;
+mod messages;
 mod patterns;
 mod program;
 mod recorder;
 mod shim;
-mod timing;
 mod way;
 
 pub use capture::{Capture, Collected};

@@ -44,7 +44,8 @@ impl PatternReport {
     pub fn read(path: &Path) -> io::Result<Self> {
         let text = String::from_utf8_lossy(&fs::read(path)?).into_owned();
         let mut fields = text.split_terminator('\0').map(String::from);
-        let attempts = fields.next().and_then(|count| count.parse().ok()).ok_or(io::ErrorKind::InvalidData)?;
+        let attempts =
+            fields.next().and_then(|count| count.parse().ok()).ok_or(io::ErrorKind::InvalidData)?;
         let at_limit = <[String; 4]>::try_from(fields.collect::<Vec<_>>())
             .ok()
             .map(|[pattern, op, symbol, location]| Attempt { pattern, op, symbol, location });

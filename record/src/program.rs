@@ -108,8 +108,9 @@ impl Signs {
 }
 
 pub(crate) fn find_executable(name: &OsStr) -> Option<PathBuf> {
-    let is_executable =
-        |path: &PathBuf| fs::metadata(path).is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0);
+    let is_executable = |path: &PathBuf| {
+        fs::metadata(path).is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0)
+    };
     let found = if name.as_bytes().contains(&b'/') {
         Some(PathBuf::from(name)).filter(is_executable)
     } else {
@@ -145,7 +146,8 @@ fn is_entry_of_mlir_package(script: &Path, text: &str) -> bool {
     };
     let package = module.split('.').next().unwrap_or(module);
     let pythons = entries_of(&prefix.join("lib"));
-    let mut homes = pythons.flat_map(|python| ["site-packages", "dist-packages"].map(|home| python.join(home)));
+    let mut homes =
+        pythons.flat_map(|python| ["site-packages", "dist-packages"].map(|home| python.join(home)));
     package == "isopass" || homes.any(|home| holds_mlir_bindings(&home.join(package), 3))
 }
 

@@ -50,7 +50,9 @@ impl Recorder {
         let shims = Arc::new(Shims::new(folder.path().to_owned(), Box::new(notify)));
         let recorder = Self { shims, socket, is_closed: Arc::default(), folder };
         let (shims, is_closed) = (Arc::clone(&recorder.shims), Arc::clone(&recorder.is_closed));
-        thread::Builder::new().name("shim server".into()).spawn(move || serve(&listener, &shims, &is_closed))?;
+        thread::Builder::new()
+            .name("shim server".into())
+            .spawn(move || serve(&listener, &shims, &is_closed))?;
         Ok(recorder)
     }
 

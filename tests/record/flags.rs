@@ -11,6 +11,10 @@ fn a_static_program_is_recorded_through_its_trace_flag() {
     assert_eq!(output.stdout, alone.stdout);
     assert_says(&output, "through --profile-actions-to");
     assert_says(&output, "lacks functions");
+    assert_eq!(
+        messages(&succeed(&mut scratch.record(&["-q", "--", "mlir-opt-19", "in.mlir", PIPELINE]))),
+        ""
+    );
     let trace = scratch.trace();
     let runs = trace.runs_of("Canonicalizer");
     assert_eq!(runs.len(), 3);

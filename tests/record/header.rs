@@ -10,7 +10,8 @@ const MLIR_22: &str = "/usr/lib/llvm-22";
 fn build_host(scratch: &Scratch, mlir: &Path, flags: &[&str]) {
     succeed(&mut scratch.prof(&["sdk", "--prefix=sdk"]));
     scratch.write("host.cpp", include_str!("host.cpp"));
-    let mut compiler = scratch.command("c++", &["-std=c++17", "-DNDEBUG", "-Isdk/include", "host.cpp", "-ohost"]);
+    let mut compiler =
+        scratch.command("c++", &["-std=c++17", "-DNDEBUG", "-Isdk/include", "host.cpp", "-ohost"]);
     compiler.args(flags).arg("-isystem").arg(mlir.join("include")).arg("-L").arg(mlir.join("lib"));
     let version = mlir.to_str().unwrap().rsplit('-').next().unwrap();
     compiler.args(["-lMLIR", &format!("-l:libLLVM.so.{version}.1")]);
@@ -18,7 +19,8 @@ fn build_host(scratch: &Scratch, mlir: &Path, flags: &[&str]) {
 }
 
 fn check_whole_run(trace: &Trace) {
-    let before = |pass| trace.runs_of(pass).iter().map(|run| run["args"]["ops_before"].clone()).collect::<Vec<_>>();
+    let before =
+        |pass| trace.runs_of(pass).iter().map(|run| run["args"]["ops_before"].clone()).collect::<Vec<_>>();
     assert_eq!(before("builtin.module(rewrite)"), [4, 2]);
     assert_eq!(trace.runs_of("rewrite").len(), 5);
     assert_eq!(trace.spans("pipeline").len(), 3);
@@ -41,7 +43,10 @@ fn check_header(mlir: &Path) {
     assert_eq!(succeed(&mut scratch.command("./host", &[])).stdout, b"7 passes\n");
     assert_eq!(files(), files_before);
 
-    assert_eq!(succeed(scratch.command("./host", &[]).env("ISOPASS_TRACE", "trace.json")).stdout, b"7 passes\n");
+    assert_eq!(
+        succeed(scratch.command("./host", &[]).env("ISOPASS_TRACE", "trace.json")).stdout,
+        b"7 passes\n"
+    );
     let trace = scratch.trace();
     check_whole_run(&trace);
     assert_eq!(trace.totals(trace.run("rewrite", "first"), "Misbehave"), ("1", ""));
@@ -65,7 +70,9 @@ fn the_header_works_with_mlir_22() {
 #[test]
 #[ignore = "needs MLIR 19 and a C++ compiler"]
 fn the_header_works_with_mlir_19() {
-    check_header(Path::new(&std::env::var_os("ISOPASS_MLIR_19").unwrap_or_else(|| "/usr/lib/llvm-19".into())));
+    check_header(Path::new(
+        &std::env::var_os("ISOPASS_MLIR_19").unwrap_or_else(|| "/usr/lib/llvm-19".into()),
+    ));
 }
 
 #[test]

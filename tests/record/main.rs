@@ -107,7 +107,8 @@ impl Trace {
             event["name"] == "isopass_rewrite" && event["args"]["name"].as_str().unwrap().ends_with(pattern)
         };
         let id = self.0.iter().find(is_named).expect("the pattern is named")["args"]["id"].to_string();
-        let mut entries = run["rewrites"].as_str().unwrap().split(',').map(|it| it.split(':').collect::<Vec<_>>());
+        let mut entries =
+            run["rewrites"].as_str().unwrap().split(',').map(|it| it.split(':').collect::<Vec<_>>());
         let fields = entries.find(|fields| fields[0] == id).expect("the run tried the pattern");
         (fields[1], fields[2])
     }

@@ -23,7 +23,7 @@ fn input_output_and_exit_status_pass_through() {
 
 #[test]
 fn it_dies_of_the_programs_signal() {
-    for (name, signal) in [("SEGV", Signal::SEGV), ("KILL", Signal::KILL), ("INT", Signal::INT)] {
+    for (name, signal) in [("SEGV", Signal::SEGV), ("KILL", Signal::KILL), ("TERM", Signal::TERM)] {
         let script = format!("ulimit -c 0; kill -{name} $$");
         let status = Scratch::new().record(&["--", "sh", "-c", &script]).output().unwrap().status;
         assert_eq!(status.signal(), Some(signal.as_raw()));
@@ -43,7 +43,8 @@ fn a_signal_to_the_recorder_reaches_the_program() {
 #[test]
 fn the_time_limit_ends_children_too() {
     // The output ends only when `sleep` has gone.
-    let output = Scratch::new().record(&["--time-limit=0.3", "--", "sh", "-c", "sleep 9999; true"]).output().unwrap();
+    let output =
+        Scratch::new().record(&["--time-limit=0.3", "--", "sh", "-c", "sleep 9999; true"]).output().unwrap();
     assert_eq!(output.status.code(), Some(1));
     assert_says(&output, "the time limit of 0.3 s was reached");
 }
@@ -88,7 +89,8 @@ fn a_cache_that_others_can_write_to_is_not_used() {
 #[test]
 fn isopass_opt_writes_its_own_trace() {
     let scratch = Scratch::new();
-    let output = succeed(&mut scratch.record(&["--", env!("CARGO_BIN_EXE_isopass-opt"), "in.mlir", PIPELINE]));
+    let output =
+        succeed(&mut scratch.record(&["--", env!("CARGO_BIN_EXE_isopass-opt"), "in.mlir", PIPELINE]));
     assert_says(&output, "through its own trace");
     assert_eq!(scratch.trace().run("cse", "twice")["ops_after"], 2);
 }

@@ -33,7 +33,7 @@ fn mlir_opt_gives_passes_functions_and_patterns() {
     assert_eq!(trace.totals(trace.run("canonicalize", "sum"), "AddIAddConstant").1, "1");
     assert_eq!(trace.totals(trace.run("canonicalize", "clean"), "AddIAddConstant"), ("1", "0"));
     trace.check_tasks("func.func(canonicalize,cse)", 3);
-    assert!(trace.spans("analysis").iter().any(|span| span["name"] == "mlir::DominanceInfo"));
+    assert!(trace.spans("analysis").iter().any(|span| span["name"] == "DominanceInfo"));
     assert_eq!((trace.spans("parse").len(), trace.spans("verify").len()), (1, 7));
     assert!(trace.spans("apply-pattern").is_empty());
 }
@@ -46,7 +46,8 @@ fn the_detail_can_be_chosen() {
     assert!(scratch.trace().run("canonicalize", "sum")["rewrites"].is_null());
     succeed(&mut scratch.record(&["--profile-detail=all", "--", "mlir-opt-22", "in.mlir", PIPELINE]));
     let trace = scratch.trace();
-    let hits: Vec<_> = trace.spans("apply-pattern").into_iter().filter(|it| it["args"]["changed"] == true).collect();
+    let hits: Vec<_> =
+        trace.spans("apply-pattern").into_iter().filter(|it| it["args"]["changed"] == true).collect();
     assert_eq!((hits.len(), &hits[0]["args"]["loc"]), (1, &"in.mlir:4:8".into()));
 }
 
@@ -76,10 +77,12 @@ fn a_failed_pass_is_marked_and_closed() {
 fn a_parallel_build_with_a_cold_cache_gives_one_trace() {
     let scratch = Scratch::new();
     scratch.write("Makefile", "all: a b c d\na b c d:\n\tmlir-opt-22 in.mlir --cse | cat > $@\n");
-    let output = succeed(scratch.record(&["--", "make", "-j4"]).env("ISOPASS_CACHE_DIR", scratch.path("cache")));
+    let output =
+        succeed(scratch.record(&["--", "make", "-j4"]).env("ISOPASS_CACHE_DIR", scratch.path("cache")));
     assert_eq!(messages(&output).matches("building the shim").count(), 1, "{}", messages(&output));
     let trace = scratch.trace();
-    let processes: std::collections::HashSet<_> = trace.runs_of("cse").iter().map(|it| it["pid"].as_u64()).collect();
+    let processes: std::collections::HashSet<_> =
+        trace.runs_of("cse").iter().map(|it| it["pid"].as_u64()).collect();
     assert_eq!(processes.len(), 4);
     assert_eq!(scratch.read("a").matches("arith.muli").count(), 1);
 }
@@ -106,7 +109,7 @@ fn flang_gives_subroutines() {
 
 #[test]
 #[ignore = "needs mlir-opt and a C++ compiler"]
-fn ctrl_c_names_the_open_pass_and_function() {
+fn a_signal_names_the_open_pass_and_function() {
     let scratch = Scratch::new();
     // The pass prints more than a pipe holds, so it is stuck once the first byte has come.
     let ops: String = (0..20_000).map(|index| format!("%{index} = arith.constant {index} : i32\n")).collect();
@@ -116,8 +119,8 @@ fn ctrl_c_names_the_open_pass_and_function() {
     let mut record = scratch.record(&["-q", "--", "sh", "-c", log, pipeline]);
     let mut child = record.stdout(Stdio::piped()).spawn().unwrap();
     child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
-    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
-    assert_eq!(child.wait().unwrap().signal(), Some(Signal::INT.as_raw()));
+    kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
+    assert_eq!(child.wait().unwrap().signal(), Some(Signal::TERM.as_raw()));
     assert_eq!(scratch.trace().run("print-ir", "long")["unfinished"], true);
 }
 
@@ -125,7 +128,15 @@ fn ctrl_c_names_the_open_pass_and_function() {
 #[ignore = "needs mlir-opt and a C++ compiler"]
 fn bench_uses_the_shim() {
     let scratch = Scratch::new();
-    succeed(&mut scratch.prof(&["bench", "--runs=2", "--out=runs", "--", "mlir-opt-22", "in.mlir", PIPELINE]));
+    succeed(&mut scratch.prof(&[
+        "bench",
+        "--runs=2",
+        "--out=runs",
+        "--",
+        "mlir-opt-22",
+        "in.mlir",
+        PIPELINE,
+    ]));
     fs::rename(scratch.path("runs/run-002.json"), scratch.path("trace.json")).unwrap();
     assert_eq!(scratch.trace().run("cse", "twice")["ops_after"], 2);
 }
@@ -135,7 +146,8 @@ fn bench_uses_the_shim() {
 fn a_limit_on_patterns_finds_the_one_that_changes_the_output() {
     let (scratch, recorder) = (Scratch::new(), Recorder::new(|_| {}).unwrap());
     let run = |limit| {
-        let mut command = scratch.command("mlir-opt-22", &["in.mlir", "--canonicalize", "--mlir-disable-threading"]);
+        let mut command =
+            scratch.command("mlir-opt-22", &["in.mlir", "--canonicalize", "--mlir-disable-threading"]);
         recorder.set_environment(&mut command, &scratch.path("trace.json"), "passes");
         limit_patterns(&mut command, limit, &scratch.path("report"));
         let is_summed = String::from_utf8(succeed(&mut command).stdout).unwrap().contains("constant 2");

@@ -57,12 +57,13 @@ namespace detail {
 //
 // These three rely on layouts, which is why other versions are refused.
 
-/// The context has no getter for its handler, which is the first member of its implementation.
+/// The context has no getter for its handler, which starts its implementation. MLIR 22 has a pointer before it.
 inline mlir::MLIRContext::HandlerTy actionHandlerOf(mlir::MLIRContext &context) {
     if (!context.hasActionHandler()) {
         return nullptr;
     }
-    return *reinterpret_cast<mlir::MLIRContext::HandlerTy *>(&context.getImpl());
+    constexpr size_t offset = LLVM_VERSION_MAJOR >= 22 ? sizeof(void *) : 0;
+    return *reinterpret_cast<mlir::MLIRContext::HandlerTy *>(reinterpret_cast<char *>(&context.getImpl()) + offset);
 }
 
 /// The action only prints its pattern's name, which would take longer than most attempts do.
@@ -463,9 +464,10 @@ private:
         const std::string pipeline = isNested ? pipelineWithoutOptions(pass) : std::string();
         const llvm::StringRef ownName = pass.getArgument().empty() ? pass.getName() : pass.getArgument();
         const llvm::StringRef name = isNested ? llvm::StringRef(pipeline) : ownName;
-        // Only the verifier runs between two passes of a pipeline, so one census serves both.
-        const Census before = lastCensus && lastCensus->anchor == anchor ? *lastCensus : Census(anchor);
         const bool isWholeIr = isOutermost && parent == 0;
+        // Only the verifier runs between two passes of a pipeline, so one census serves both.
+        const bool isCounted = (isWholeIr || isIn(Kind::Pipeline)) && lastCensus && lastCensus->anchor == anchor;
+        const Census before = isCounted ? *lastCensus : Census(anchor);
         if (isWholeIr) {
             noteLiveOps(before);
         }
@@ -756,8 +758,13 @@ inline void registerHandler(mlir::MLIRContext &context) {
     if (claim == nullptr) {
         return;
     }
-    context.registerActionHandler([&context, claim, earlier = actionHandlerOf(context)](
-                                      Thread::Work work, const mlir::tracing::Action &action) {
+    const mlir::MLIRContext::HandlerTy earlier = actionHandlerOf(context);
+    if (context.hasActionHandler() && !earlier) {
+        // To replace it might change what the compiler does.
+        (void)std::fputs("isopass: not tracing, since this build of MLIR hides the program's action handler\n", stderr);
+        return;
+    }
+    context.registerActionHandler([&context, claim, earlier](Thread::Work work, const mlir::tracing::Action &action) {
         const auto traced = [&] { Thread::get().runAction(context, work, action); };
         // The earlier handler is outside, so that an action that it skips leaves no span.
         if (earlier) {

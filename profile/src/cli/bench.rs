@@ -97,8 +97,14 @@ impl Bench {
 
     fn sides(&self) -> Result<Vec<Side<'_>>, Error> {
         let is_traced = !self.no_trace;
-        let side =
-            |prefix, words| Side { prefix, words, is_traced, tracer: None, measures: BTreeMap::new(), work: Vec::new() };
+        let side = |prefix, words| Side {
+            prefix,
+            words,
+            is_traced,
+            tracer: None,
+            measures: BTreeMap::new(),
+            work: Vec::new(),
+        };
         match self.command.split(|word| word == VERSUS).collect::<Vec<_>>()[..] {
             [only] => Ok(vec![side("", only)]),
             [base @ [_, ..], new @ [_, ..]] => Ok(vec![side("base/", base), side("new/", new)]),

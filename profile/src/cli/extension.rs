@@ -48,5 +48,6 @@ impl Extension for NoExtension {
 
 /// Copies a file to where `-o` says, as every command writes: with gzip for `.gz`, and whole or not at all.
 pub fn copy_to_output(source: &Path, output: &Path) -> Result<(), Error> {
-    Output { path: Some(output.to_owned()) }.write(|out| Ok(io::copy(&mut File::open(source)?, out).map(drop)?))
+    Output { path: Some(output.to_owned()) }
+        .write(|out| Ok(io::copy(&mut File::open(source)?, out).map(drop)?))
 }

@@ -32,8 +32,13 @@ pub(super) fn tracer(command: &[OsString]) -> Result<Option<Box<dyn Tracer>>, Er
 }
 
 impl Tracer for RecordingTracer {
-    fn trace(&self, trace: &Path, run: &mut dyn FnMut(Command) -> Result<Output, Error>) -> Result<(), Error> {
-        let capture = Capture::new(&self.recorder, self.way, &self.command[0], &self.command[1..], "rewrites")?;
+    fn trace(
+        &self,
+        trace: &Path,
+        run: &mut dyn FnMut(Command) -> Result<Output, Error>,
+    ) -> Result<(), Error> {
+        let capture =
+            Capture::new(&self.recorder, self.way, &self.command[0], &self.command[1..], "rewrites")?;
         let output = run(capture.command())?;
         capture.keep_messages(&output.stderr[..], io::sink())?;
         if let Some(collected) = capture.collect()? {

@@ -2,7 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{ExitCode, Stdio};
@@ -66,19 +66,21 @@ impl Record {
 
         let capture = Capture::new(&recorder, choice.way, program, arguments, &self.profile_detail)?;
         let mut command = capture.command();
-        if choice.way == Way::Timing {
+        let (filter, kept) = capture.message_filter()?;
+        // On a terminal, the colours of diagnostics are worth more than being spared MLIR's banner.
+        if choice.way == Way::Timing || choice.way == Way::Actions && !io::stderr().is_terminal() {
             command.stderr(Stdio::piped());
         }
         let supervisor = Supervisor::new()?;
         let mut child = command.spawn().map_err(cannot_run)?;
-        let (kept, is_kept) = mpsc::channel();
-        let keep_messages = capture.message_keeper();
+        let (filtered, is_filtered) = mpsc::channel();
         let messages = child.stderr.take();
-        thread::spawn(move || kept.send(messages.map(|it| keep_messages(Box::new(it), Box::new(io::stderr())))));
+        thread::spawn(move || filtered.send(messages.map(|it| filter.apply(it, kept, io::stderr()))));
         let built_before = recorder.time_building();
-        let allowed = || self.time_limit.map(|limit| limit.saturating_add(recorder.time_building() - built_before));
+        let allowed =
+            || self.time_limit.map(|limit| limit.saturating_add(recorder.time_building() - built_before));
         let ending = supervisor.wait(child, allowed)?;
-        let messages_result = is_kept.recv_timeout(MESSAGES_PATIENCE).ok().flatten().unwrap_or(Ok(()));
+        let messages_result = is_filtered.recv_timeout(MESSAGES_PATIENCE).ok().flatten().unwrap_or(Ok(()));
 
         if let (Ending::TimeLimit, Some(limit)) = (&ending, self.time_limit) {
             tell("error", &format!("the time limit of {} s was reached", limit.as_secs_f64()));
@@ -144,7 +146,8 @@ impl Record {
             return Ok(());
         }
         let _ = io::stderr().write_all(Profile::open(&[&trace.path])?.summary().as_bytes());
-        let processes = if trace.processes > 1 { format!(" of {} processes", trace.processes) } else { "".into() };
+        let processes =
+            if trace.processes > 1 { format!(" of {} processes", trace.processes) } else { "".into() };
         tell("note", &format!("wrote the trace{processes} to {output}; `isopass-prof report` tells more"));
         Ok(())
     }

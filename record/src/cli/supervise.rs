@@ -37,12 +37,17 @@ impl Supervisor {
         let caught = forwarded.into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0);
         let mut incoming = SignalsInfo::<WithOrigin>::new(caught.chain([SIGCHLD]))?;
         let (sender, signals) = mpsc::channel();
-        thread::Builder::new().spawn(move || incoming.forever().try_for_each(|origin| sender.send(origin)))?;
+        thread::Builder::new()
+            .spawn(move || incoming.forever().try_for_each(|origin| sender.send(origin)))?;
         Ok(Self { signals })
     }
 
     /// `allowed` gives the time limit, which may grow meanwhile.
-    pub(super) fn wait(&self, mut child: Child, allowed: impl Fn() -> Option<Duration>) -> io::Result<Ending> {
+    pub(super) fn wait(
+        &self,
+        mut child: Child,
+        allowed: impl Fn() -> Option<Duration>,
+    ) -> io::Result<Ending> {
         let (start, program) = (Instant::now(), Pid::from_child(&child));
         let mut interrupted = Vec::new();
         loop {

@@ -39,7 +39,8 @@ impl Compiler {
 
     /// Writes our sources to `folder`, and gives the start of a command that builds `output` there.
     pub(super) fn shared_library(&self, folder: &Path, output: &Path) -> Result<Command, String> {
-        super::write_sources(folder).map_err(|error| format!("cannot write to {}: {error}", folder.display()))?;
+        super::write_sources(folder)
+            .map_err(|error| format!("cannot write to {}: {error}", folder.display()))?;
         let mut command = Command::new(&self.program);
         command.args(&self.arguments).current_dir(folder).stdin(Stdio::null());
         command.args(["-O2", "-shared", "-fPIC", "-o"]).arg(output);

@@ -29,7 +29,9 @@ impl Library {
         };
         if !SUPPORTED.contains(&major_version) {
             let (oldest, newest) = SUPPORTED.into_inner();
-            return Err(format!("{shown} is MLIR {major_version}, and the shim supports {oldest} to {newest}"));
+            return Err(format!(
+                "{shown} is MLIR {major_version}, and the shim supports {oldest} to {newest}"
+            ));
         }
         let file = fs::metadata(path).map_err(|error| format!("cannot read {shown}: {error}"))?;
         Ok(Self { path: path.to_owned(), major_version, size: file.len(), modified: file.modified().ok() })

@@ -58,7 +58,8 @@ impl Shims {
 
     pub(crate) fn preload(&self) -> Built {
         let build = || {
-            let cached = Cache::open(&self.scratch).get_or_build("preload", hash_of(SOURCES), build_preload)?;
+            let cached =
+                Cache::open(&self.scratch).get_or_build("preload", hash_of(SOURCES), build_preload)?;
             if suits_preload(&cached) {
                 return Ok(cached);
             }

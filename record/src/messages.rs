@@ -1,6 +1,43 @@
-//! Takes the reports of `--mlir-timing` out of a program's messages.
+//! Takes what our flags made a program print out of its messages.
+//!
+//! Each filter reads to the end even if `rest` fails, since the program would otherwise block.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
+
+/// What to do with the standard error of a run.
+#[derive(Clone, Copy)]
+pub(crate) enum Filter {
+    /// Keeps a copy, and passes all on: the user has given the flag.
+    Copy,
+    /// Drops the line by which MLIR acknowledges `--profile-actions-to`.
+    ActionsBanner,
+    /// Keeps the reports of `--mlir-timing`, and passes the rest on.
+    TimingReports,
+}
+
+impl Filter {
+    pub(crate) fn apply(
+        self,
+        messages: impl Read,
+        mut kept: impl Write,
+        mut rest: impl Write,
+    ) -> io::Result<()> {
+        if let Self::TimingReports = self {
+            return split(messages, kept, rest);
+        }
+        let mut messages = BufReader::new(messages);
+        let mut line = Vec::new();
+        while messages.read_until(b'\n', &mut line)? > 0 {
+            let wanted = match self {
+                Self::ActionsBanner => line.strip_suffix(b"ExecutionContext registered on the context\n"),
+                _ => kept.write_all(&line).map(|()| None)?,
+            };
+            let _ = rest.write_all(wanted.unwrap_or(&line));
+            line.clear();
+        }
+        Ok(())
+    }
+}
 
 /// Copies the reports in `messages` to `reports`, and all else to `rest` as it comes. A report is:
 ///
@@ -10,9 +47,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 ///    (more lines)
 ///     0.0400 (100.0%)  Total
 /// ```
-///
-/// It reads to the end even if `rest` fails, since the program would otherwise block.
-pub(crate) fn split(messages: impl Read, mut reports: impl Write, mut rest: impl Write) -> io::Result<()> {
+fn split(messages: impl Read, mut reports: impl Write, mut rest: impl Write) -> io::Result<()> {
     let mut messages = BufReader::new(messages);
     let (mut line, mut ruler) = (Vec::new(), Vec::new());
     let mut is_in_report = false;
@@ -52,6 +87,9 @@ mod tests {
         let (mut reports, mut rest) = (Vec::new(), Vec::new());
         super::split(messages.as_bytes(), &mut reports, &mut rest).unwrap();
         assert_eq!(String::from_utf8(reports).unwrap(), report.repeat(2));
-        assert_eq!(String::from_utf8(rest).unwrap(), format!("warning: one\nno newline{statistics}last\n{RULER}"));
+        assert_eq!(
+            String::from_utf8(rest).unwrap(),
+            format!("warning: one\nno newline{statistics}last\n{RULER}")
+        );
     }
 }
