@@ -21,7 +21,7 @@ fn every_shell_block_with_llvm_tools_succeeds() {
 }
 
 fn needs_llvm(script: &str) -> bool {
-    script.contains("mlir-opt-22") || script.contains("llvm-tblgen-22")
+    ["mlir-opt-22", "llvm-tblgen-22", "/llvm-22/"].iter().any(|tool| script.contains(tool))
 }
 
 /// The blocks of one page run in order, and may use each other's files.
