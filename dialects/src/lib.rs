@@ -1,5 +1,13 @@
 //! The dialects that come with isopass: their ops, folds and canonicalization patterns.
 
+/// Gives the name of each op a constant of its own, as in `ADDI = AddI`.
+macro_rules! keys {
+    ($($key:ident = $view:ident,)*) => {$(
+        #[doc = concat!("The name of [`", stringify!($view), "`].")]
+        pub const $key: isopass_ir::def::OpKey = $view::KEY;
+    )*};
+}
+
 pub mod arith;
 pub mod cf;
 mod condition;
@@ -8,6 +16,7 @@ pub mod math;
 pub mod memref;
 mod poison;
 pub mod scf;
+pub mod shaped;
 pub mod ub;
 
 use isopass_ir::Context;

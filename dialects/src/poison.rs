@@ -6,7 +6,7 @@ use isopass_ir::{Body, Op, Value};
 use smallvec::SmallVec;
 
 use crate::arith::{self, flags};
-use crate::scf::ForOp;
+use crate::scf::For;
 use crate::ub::is_poison;
 
 /// How many values each search looks at before it gives up.
@@ -60,9 +60,8 @@ pub(crate) fn is_sound_given(body: &Body, value: Value, tested: &[Value]) -> boo
 ///
 /// A pure op with no results steers nothing: it is dead code, whichever way it goes.
 pub(crate) fn may_steer(body: &Body, op: Op, steering: &[Value]) -> bool {
-    let around = body.parent_op(op).and_then(|parent| ForOp::of(body, parent));
-    let tested: Values =
-        around.into_iter().flat_map(|it| [it.lower_bound(body), it.upper_bound(body)]).collect();
+    let around = body.parent_op(op).and_then(|parent| For::of(body, parent));
+    let tested: Values = around.into_iter().flat_map(For::bounds).collect();
     !body.results(op).is_empty() && !steering.iter().all(|&value| is_sound_given(body, value, &tested))
 }
 
@@ -86,8 +85,8 @@ fn is_always_sound(body: &Body, value: Value) -> bool {
     if let Some(constant) = body.constant(value) {
         return !is_poison(body.ctx(), constant);
     }
-    let owner = body.value_block(value).and_then(|block| ForOp::of(body, body.block_op(block)?));
-    owner.is_some_and(|it| it.induction_variable(body) == value)
+    let owner = body.value_block(value).and_then(|block| For::of(body, body.block_op(block)?));
+    owner.is_some_and(|owner| owner.induction_variable() == value)
 }
 
 fn makes_no_poison(body: &Body, op: Op) -> bool {

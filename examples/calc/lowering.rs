@@ -1,7 +1,7 @@
 //! Patterns that turn `calc` into arith and scf.
 
 use isopass::dialects::arith::{self, IntPredicate};
-use isopass::dialects::scf::{self, ForOp};
+use isopass::dialects::scf::{self, For};
 use isopass::prelude::*;
 
 use crate::dialect::{ADD, IF, LESS, MUL, NUMBER, SUB, SUM, YIELD};
@@ -46,7 +46,7 @@ fn less(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 fn choice(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let (condition, zero) = (rewriter.operand(op, 0), arith::int_constant(rewriter, Type::I64, 0));
     let holds = arith::cmpi(rewriter, IntPredicate::Ne, condition, zero);
-    let new = rewriter.build(scf::IF).operand(holds).result(Type::I64).finish();
+    let new = scf::If::build(rewriter, holds).result(Type::I64).finish();
     for index in 0..2 {
         let (from, into) = (rewriter.region(op, index), rewriter.region(new, index));
         rewriter.take_blocks(from, into);
@@ -59,10 +59,10 @@ fn sum(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let term = rewriter.only_block(rewriter.region(op, 0)).ok_or("it has no term")?;
     let (count, term_end) = (rewriter.operand(op, 0), rewriter.last_op(term).ok_or("its term is empty")?);
     let [zero, one] = [0, 1].map(|value| arith::int_constant(rewriter, Type::I64, value));
-    let new = ForOp::build(rewriter, [zero, count, one], &[zero]).op();
-    let block = rewriter.only_block(rewriter.region(new, 0)).expect("a loop has one block");
-    let (counter, so_far) = (rewriter.args(block)[0], rewriter.args(block)[1]);
-    let end = rewriter.last_op(block).expect("a loop ends with a yield");
+    let new = For::build_with_block(rewriter, [zero, count, one], &[zero]);
+    let counting = For::new(rewriter, new);
+    let (counter, so_far) = (counting.induction_variable(), counting.iter_args()[0]);
+    let end = counting.terminator();
 
     rewriter.splice_block(term, InsertPoint::Before(end), &[counter]);
     let addend = rewriter.operand(term_end, 0);

@@ -1,72 +1,88 @@
 //! `load`, `store`, `prefetch` and `copy`.
 
-use isopass_ir::def::{AttrConstraint, Effects, OpDef, Prop, Traits, TypeConstraint, Verdict};
+use isopass_ir::def::{AttrConstraint, Effects, OpDef, Traits, TypeConstraint, Verdict};
 use isopass_ir::text::{OpParser, OpPrinter, ParseResult};
-use isopass_ir::{Attr, Body, Fold, MatchResult, Op, OpSpec, Pattern, Rewriter, Type, ensure};
+use isopass_ir::{
+    Attr, Fold, MatchResult, Op, OpRef, OpSpec, Operands, Pattern, Rewriter, Type, Value, ensure, ops,
+};
 
+use super::Ranked;
 use super::cast::{more_static, read_from, skip_cast};
-use super::constraints::{MEMREF, RANKED, alignment, element, int_of};
+use super::constraints::{MEMREF, RANKED, element, int_of, power_of_two_i64};
 use super::syntax::{Access, parse_memref_type, print_access};
-use super::types::Ranked;
-use super::{COPY, LOAD, PREFETCH, STORE, require};
+use crate::shaped::all_compatible;
 
-const PREFETCH_PROPS: [&str; 3] = ["isWrite", "localityHint", "isDataCache"];
-const IS_WRITE: usize = 0;
-const LOCALITY: usize = 1;
-const IS_DATA: usize = 2;
+const LOCALITY: AttrConstraint = AttrConstraint::new("an i32 from 0 to 3", |ctx, attr| {
+    matches!(int_of(ctx, attr, Type::I32), Some(0..=3))
+});
 
-pub(super) fn ops() -> [OpDef; 4] {
-    let hinted = |def: OpDef| {
-        def.prop(Prop::new("nontemporal", AttrConstraint::BOOL).optional().default("false")).prop(alignment())
-    };
-    let load = hinted(indexed::<0>(OpDef::new(LOAD), RANKED))
-        .summary("Reads an element")
-        .result("result", TypeConstraint::ANY)
+ops! {
+    /// Reads an element.
+    pub op Load = "memref.load" {
+        operand memref: RANKED;
+        variadic_operand indices: TypeConstraint::INDEX;
+        optional_prop nontemporal as bool: AttrConstraint::BOOL = "false";
+        optional_prop alignment as i64: power_of_two_i64();
+        result result: TypeConstraint::ANY;
         .derived_type("result", "memref", element)
-        .effects(Effects::READ)
-        .format("$memref `[` $indices `]` attr-dict `:` type($memref)");
-    let store = hinted(indexed::<1>(OpDef::new(STORE).operand("value", TypeConstraint::ANY), RANKED))
-        .summary("Writes an element")
+        .effect_on("memref", Effects::READ)
+        .format("$memref `[` $indices `]` attr-dict `:` type($memref)")
+        .verify(|load| check_indices(&load, load.memref(), load.indices()))
+        .fold(|load, _| skip_cast(&load, Load::MEMREF))
+    }
+
+    /// Writes an element.
+    pub op Store = "memref.store" {
+        operand value: TypeConstraint::ANY;
+        operand memref: RANKED;
+        variadic_operand indices: TypeConstraint::INDEX;
+        optional_prop nontemporal as bool: AttrConstraint::BOOL = "false";
+        optional_prop alignment as i64: power_of_two_i64();
         .derived_type("value", "memref", element)
-        .effects(Effects::WRITE)
-        .format("$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)");
-    let locality = AttrConstraint::new("an i32 from 0 to 3", |ctx, attr| {
-        matches!(int_of(ctx, attr, Type::I32), Some(0..=3))
-    });
-    let prefetch = indexed::<0>(OpDef::new(PREFETCH), RANKED)
-        .summary("Brings an element into a cache")
-        .prop(Prop::new(PREFETCH_PROPS[IS_WRITE], AttrConstraint::BOOL))
-        .prop(Prop::new(PREFETCH_PROPS[LOCALITY], locality))
-        .prop(Prop::new(PREFETCH_PROPS[IS_DATA], AttrConstraint::BOOL))
-        .effects(Effects::WRITE)
-        .syntax(parse_prefetch, print_prefetch);
-    let copy = OpDef::new(COPY)
-        .summary("Copies all elements of one memref to another")
-        .operand("source", MEMREF)
-        .operand("target", MEMREF)
-        .effects(Effects::READ | Effects::WRITE)
+        .effect_on("memref", Effects::WRITE)
+        .format("$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)")
+        .verify(|store| check_indices(&store, store.memref(), store.indices()))
+        .fold(|store, _| skip_cast(&store, Store::MEMREF))
+    }
+
+    /// Brings an element into a cache.
+    pub op Prefetch = "memref.prefetch" {
+        operand memref: RANKED;
+        variadic_operand indices: TypeConstraint::INDEX;
+        prop isWrite as bool: AttrConstraint::BOOL;
+        prop localityHint: LOCALITY;
+        prop isDataCache as bool: AttrConstraint::BOOL;
+        .effect_on("memref", Effects::WRITE)
+        .syntax(parse_prefetch, print_prefetch)
+        .verify(|prefetch| check_indices(&prefetch, prefetch.memref(), prefetch.indices()))
+        .fold(|prefetch, _| skip_cast(&prefetch, Prefetch::MEMREF))
+    }
+
+    /// Copies all elements of one memref to another.
+    pub op Copy = "memref.copy" {
+        operand source: MEMREF;
+        operand target: MEMREF;
+        .effect_on("source", Effects::READ)
+        .effect_on("target", Effects::WRITE)
         .traits(Traits::SAME_SHAPE)
         .format("$source `,` $target attr-dict `:` type($source) `to` type($target)")
         .verify(verify_copy)
-        .fold(|body, op, _| fold_copy(body, op))
+        .fold(|copy, _| fold_copy(copy))
         .pattern(Pattern::new("FoldEmptyCopy", erase_empty_copy))
-        .pattern(Pattern::new("FoldSelfCopy", erase_self_copy));
-    [load, store, prefetch, copy]
+        .pattern(Pattern::new("FoldSelfCopy", erase_self_copy))
+    }
 }
 
-/// Adds the op's last operands: a memref, which is operand `AT`, and an index for each of its dimensions.
-pub(super) fn indexed<const AT: usize>(def: OpDef, memref: TypeConstraint) -> OpDef {
-    def.operand("memref", memref)
-        .variadic_operand("indices", TypeConstraint::INDEX)
-        .verify(|body, op| check_indices(body, op, AT, body.operands(op).len() - AT - 1))
-        .fold(|body, op, _| skip_cast(body, op, AT))
+pub(super) fn ops() -> [OpDef; 4] {
+    [Load::definition(), Store::definition(), Prefetch::definition(), Copy::definition()]
 }
 
+/// Checks that there is an index for each dimension of the memref.
 #[inline]
-pub(super) fn check_indices(body: &Body, op: Op, memref: usize, given: usize) -> Verdict {
-    match Ranked::of(body, body.operand(op, memref)).shape.len() {
-        rank if rank == given => Ok(()),
-        rank => Err(body.op_error(op, format_args!("has {given} indices for a memref of rank {rank}"))),
+pub(super) fn check_indices(op: &OpRef<'_>, memref: Value, indices: Operands<'_>) -> Verdict {
+    match (Ranked::of(op.body, memref).shape.len(), indices.len()) {
+        (rank, given) if rank == given => Ok(()),
+        (rank, given) => Err(op.error(format_args!("has {given} indices for a memref of rank {rank}"))),
     }
 }
 
@@ -79,45 +95,45 @@ fn parse_prefetch(p: &mut OpParser<'_>, spec: &mut OpSpec) -> ParseResult<()> {
             .ok_or_else(|| p.expected(format_args!("'{yes}' or '{no}'")))
     };
     let access = Access::parse(p)?;
-    spec.set_prop(IS_WRITE, choice(p, "write", "read")?);
+    spec.set_prop(Prefetch::IS_WRITE, choice(p, "write", "read")?);
     p.expect(b',')?;
     p.expect_keyword("locality")?;
     p.expect(b'<')?;
-    spec.set_prop(LOCALITY, p.attr_of_type(Type::I32)?);
+    spec.set_prop(Prefetch::LOCALITY_HINT, p.attr_of_type(Type::I32)?);
     p.expect(b'>')?;
-    spec.set_prop(IS_DATA, choice(p, "data", "instr")?);
+    spec.set_prop(Prefetch::IS_DATA_CACHE, choice(p, "data", "instr")?);
     p.attr_dict(spec)?;
     p.expect(b':')?;
     let ty = parse_memref_type(p)?;
     access.resolve(p, ty, spec)
 }
 
-fn print_prefetch(p: &mut OpPrinter<'_>, body: &Body, op: Op) {
-    let is_set = |slot| body.prop(op, slot) == Some(Attr::TRUE);
-    print_access(p, body.operands(op));
-    p.text(if is_set(IS_WRITE) { ", write, locality<" } else { ", read, locality<" });
-    body.prop(op, LOCALITY).into_iter().for_each(|locality| p.attr_without_type(locality));
-    p.text(if is_set(IS_DATA) { ">, data" } else { ">, instr" });
-    p.attr_dict(op, &PREFETCH_PROPS);
+fn print_prefetch(p: &mut OpPrinter<'_>, prefetch: Prefetch<'_>) {
+    print_access(p, prefetch.memref(), prefetch.indices());
+    p.text(if prefetch.is_write() { ", write, locality<" } else { ", read, locality<" });
+    p.attr_without_type(prefetch.locality_hint());
+    p.text(if prefetch.is_data_cache() { ">, data" } else { ">, instr" });
+    p.attr_dict(prefetch.op, &["isWrite", "localityHint", "isDataCache"]);
     p.text(" : ");
-    p.ty(body.ty(body.operand(op, 0)));
+    p.ty(prefetch.type_of(prefetch.memref()));
 }
 
-fn verify_copy(body: &Body, op: Op) -> Verdict {
-    let [from, to] = [0, 1].map(|operand| body.ctx().element_type(body.ty(body.operand(op, operand))));
-    require(body, op, from == to, "needs one element type for its source and its target")
+fn verify_copy(copy: Copy<'_>) -> Verdict {
+    let [from, to] =
+        [copy.source(), copy.target()].map(|memref| copy.ctx().element_type(copy.type_of(memref)));
+    copy.require(from == to, "needs one element type for its source and its target")
 }
 
-fn fold_copy(body: &Body, op: Op) -> Fold {
-    let shape = |value| body.ctx().shape(body.ty(value));
-    let bypass = |operand: usize| {
-        let source = more_static(body, body.operand(op, operand))?;
-        let shapes = shape(source).zip(shape(body.operand(op, 1 - operand)));
-        shapes
-            .is_none_or(|(a, b)| super::types::all_compatible(a, b))
-            .then(|| read_from(body, op, operand, source))
+/// Looks through a cast on one side, unless that shows a shape which contradicts the other side's.
+fn fold_copy(copy: Copy<'_>) -> Fold {
+    let shape = |memref| copy.ctx().shape(copy.type_of(memref));
+    let bypass = |operand, memref, other| {
+        let original = more_static(copy.body, memref)?;
+        let fits = shape(original).zip(shape(other)).is_none_or(|(a, b)| all_compatible(a, b));
+        fits.then(|| read_from(&copy, operand, original))
     };
-    bypass(0).or_else(|| bypass(1)).into()
+    let (source, target) = (copy.source(), copy.target());
+    bypass(Copy::SOURCE, source, target).or_else(|| bypass(Copy::TARGET, target, source)).into()
 }
 
 fn erase_empty_copy(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
@@ -128,7 +144,8 @@ fn erase_empty_copy(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 }
 
 fn erase_self_copy(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
-    ensure(rewriter.operand(op, 0) == rewriter.operand(op, 1), "the source is not the target")?;
+    let copy = Copy::new(rewriter, op);
+    ensure(copy.source() == copy.target(), "the source is not the target")?;
     rewriter.erase_op(op);
     Ok(())
 }

@@ -1,67 +1,89 @@
 //! `alloc`, `alloca`, `realloc` and `dealloc`.
 
-use isopass_ir::def::{Effects, OpDef, Traits, TypeConstraint, Verdict};
-use isopass_ir::{AttrKind, Body, DYNAMIC, MatchResult, Op, Pattern, Rewriter, Type, ensure};
+use isopass_ir::def::{Effects, OpDef, Resource, Traits, TypeConstraint, Verdict};
+use isopass_ir::{
+    AttrKind, Body, DYNAMIC, MatchResult, MixedList, Op, Operands, Pattern, Rewriter, Type, Value, ensure,
+    ops,
+};
+use smallvec::SmallVec;
 
 use super::cast::{replace_and_cast, skip_cast};
-use super::constraints::{MEMREF, RANKED, alignment, flat_element};
-use super::mixed::MixedList;
-use super::types::{
-    Ranked, check_identity_layouts, check_same_element, check_same_space, check_size_operands, count_dynamic,
-};
-use super::{ALLOC, ALLOCA, DEALLOC, REALLOC, STORE, require};
+use super::constraints::{MEMREF, RANKED, flat_element, power_of_two_i64};
+use super::types::{check_identity_layouts, check_same_element, check_same_space, check_size_operands};
+use super::{ALLOC, ALLOCA, DEALLOC, Ranked, Store};
 use crate::arith::constant_i64;
+use crate::shaped::count_dynamic;
 
-const SIZES: usize = 0;
-const SYMBOLS: usize = 1;
-const ALIGNMENT: usize = 0;
+const FLAT: TypeConstraint =
+    TypeConstraint::new("a memref of rank 1", |ctx, ty| flat_element(ctx, ty).is_some());
 
-pub(super) fn ops() -> [OpDef; 4] {
-    const FLAT: TypeConstraint =
-        TypeConstraint::new("a memref of rank 1", |ctx, ty| flat_element(ctx, ty).is_some());
-    let unread = Pattern::new("SimplifyDeadAlloc", erase_unread);
-    let allocation = |key| {
-        OpDef::new(key)
-            .variadic_operand("dynamicSizes", TypeConstraint::INDEX)
-            .variadic_operand("symbolOperands", TypeConstraint::INDEX)
-            .prop(alignment())
-            .result("memref", RANKED)
-            .effects(Effects::ALLOCATE)
-            .format("`(` $dynamicSizes `)` (`` `[` $symbolOperands^ `]`)? attr-dict `:` type($memref)")
-            .pattern(Pattern::new("SimplifyAllocConst", make_sizes_static))
-            .pattern(unread.clone())
-    };
-    let alloc =
-        allocation(ALLOC).summary("Allocates on the heap").named_results(&["alloc"]).verify(verify_alloc);
-    let alloca = allocation(ALLOCA)
-        .summary("Allocates on the stack")
+ops! {
+    /// An `alloc` or an `alloca`.
+    pub family Allocation {
+        variadic_operand dynamicSizes: TypeConstraint::INDEX;
+        variadic_operand symbolOperands: TypeConstraint::INDEX;
+        optional_prop alignment as i64: power_of_two_i64();
+        result memref: RANKED;
+        .format("`(` $dynamicSizes `)` (`` `[` $symbolOperands^ `]`)? attr-dict `:` type($memref)")
+        .verify(verify_allocation)
+        .pattern(Pattern::new("SimplifyAllocConst", make_sizes_static))
+        .pattern(Pattern::new("SimplifyDeadAlloc", erase_unread))
+    }
+
+    /// Allocates on the heap.
+    pub op Alloc = "memref.alloc": Allocation {
+        .effect_on("memref", Effects::ALLOCATE)
+        .named_results(&["alloc"])
+    }
+
+    /// Allocates on the stack.
+    pub op Alloca = "memref.alloca": Allocation {
+        .effect_in(Resource::STACK, "memref", Effects::ALLOCATE)
         .traits(Traits::STACK_ALLOCATION)
         .named_results(&["alloca"])
-        .verify(verify_alloca);
-    let realloc = OpDef::new(REALLOC)
-        .summary("Changes the size of a buffer on the heap")
-        .operand("source", FLAT)
-        .optional_operand("dynamicResultSize", TypeConstraint::INDEX)
-        .prop(alignment())
-        .result("result", FLAT)
-        .effects(Effects::FREE | Effects::ALLOCATE)
+        .verify(|alloca| {
+            let is_scope = |outer| alloca.body.info(outer).might_have(Traits::ALLOCATION_SCOPE);
+            let is_scoped = alloca.body.ancestors(alloca.op).any(is_scope);
+            alloca.require(is_scoped, "must lie in a function or another scope for stack memory")
+        })
+    }
+
+    /// Changes the size of a buffer on the heap.
+    pub op Realloc = "memref.realloc" {
+        operand source: FLAT;
+        optional_operand dynamicResultSize: TypeConstraint::INDEX;
+        optional_prop alignment as i64: power_of_two_i64();
+        result result: FLAT;
+        .effect_on("source", Effects::FREE)
+        .effect_on("result", Effects::ALLOCATE)
         .format("$source (`(` $dynamicResultSize^ `)`)? attr-dict `:` type($source) `to` type(results)")
-        .verify(verify_realloc)
-        .pattern(unread);
-    let dealloc = OpDef::new(DEALLOC)
-        .summary("Frees a buffer on the heap")
-        .operand("memref", MEMREF)
-        .effects(Effects::FREE)
+        .verify(|realloc| {
+            let (source, result) = (realloc.source(), realloc.result());
+            check_identity_layouts(&realloc, source, result)?;
+            check_same_space(&realloc, source, result)?;
+            check_same_element(&realloc, source, result)?;
+            check_size_operands(&realloc, result, usize::from(realloc.dynamic_result_size().is_some()))
+        })
+        .pattern(Pattern::new("SimplifyDeadAlloc", erase_unread))
+    }
+
+    /// Frees a buffer on the heap.
+    pub op Dealloc = "memref.dealloc" {
+        operand memref: MEMREF;
+        .effect_on("memref", Effects::FREE)
         .format("$memref attr-dict `:` type($memref)")
-        .fold(|body, op, _| skip_cast(body, op, 0));
-    [alloc, alloca, realloc, dealloc]
+        .fold(|dealloc, _| skip_cast(&dealloc, Dealloc::MEMREF))
+    }
 }
 
-fn verify_alloc(body: &Body, op: Op) -> Verdict {
-    let sizes = body.operand_range(op, SIZES).len();
-    check_size_operands(body, op, sizes)?;
-    let wanted = match Ranked::of(body, body.result(op, 0)).layout.map(|layout| body.ctx().attr_kind(layout))
-    {
+pub(super) fn ops() -> [OpDef; 4] {
+    [Alloc::definition(), Alloca::definition(), Realloc::definition(), Dealloc::definition()]
+}
+
+fn verify_allocation(alloc: Allocation<'_>) -> Verdict {
+    check_size_operands(&alloc, alloc.memref(), alloc.dynamic_sizes().len())?;
+    let layout = Ranked::of(alloc.body, alloc.memref()).layout;
+    let wanted = match layout.map(|layout| alloc.ctx().attr_kind(layout)) {
         None => 0,
         Some(AttrKind::AffineMap(map)) => map.symbols() as usize,
         Some(AttrKind::Strided { strides, offset }) => {
@@ -70,46 +92,32 @@ fn verify_alloc(body: &Body, op: Op) -> Verdict {
         // Only its dialect knows the symbols of this layout.
         Some(_) => return Ok(()),
     };
-    match body.operands(op).len() - sizes {
-        given if given == wanted => Ok(()),
-        given => {
-            Err(body.op_error(op, format_args!("has {given} symbol operands for a layout with {wanted}")))
-        }
-    }
+    let given = alloc.symbol_operands().len();
+    alloc.require(given == wanted, format_args!("has {given} symbol operands for a layout with {wanted}"))
 }
 
-fn verify_alloca(body: &Body, op: Op) -> Verdict {
-    let scoped = body.ancestors(op).any(|outer| body.info(outer).might_have(Traits::ALLOCATION_SCOPE));
-    require(body, op, scoped, "must lie in a function or another scope for stack memory")?;
-    verify_alloc(body, op)
-}
-
-fn verify_realloc(body: &Body, op: Op) -> Verdict {
-    check_identity_layouts(body, op)?;
-    check_same_space(body, op)?;
-    check_same_element(body, op)?;
-    check_size_operands(body, op, body.operands(op).len() - 1)
-}
-
-/// The result's type with those of its dynamic sizes made static that are constants, and the remaining sizes.
-pub(super) fn with_constant_sizes(body: &Body, op: Op, group: usize) -> Option<(Type, MixedList)> {
-    let sizes = body.operand_group(op, group);
+/// The memref's type with those of its dynamic sizes made static that are constants, and the remaining sizes.
+pub(super) fn with_constant_sizes(
+    body: &Body,
+    memref: Value,
+    sizes: Operands<'_>,
+) -> Option<(Type, SmallVec<[Value; 4]>)> {
     sizes.clone().find(|&size| constant_i64(body, size).is_some_and(|size| size >= 0))?;
-    let old = Ranked::of(body, body.result(op, 0));
+    let old = Ranked::of(body, memref);
     let sizes = MixedList::new(old.shape.iter().copied(), sizes).folded(body, 0);
-    Some((Ranked { shape: &sizes.numbers(), ..old }.intern(body.ctx()), sizes))
+    let ty = Ranked { shape: &sizes.numbers(), ..old }.intern(body.ctx());
+    Some((ty, sizes.values().collect()))
 }
 
 fn make_sizes_static(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
-    let (ty, sizes) = with_constant_sizes(rewriter, op, SIZES).ok_or("no size is a constant")?;
-    let (name, symbols) = (rewriter.info(op).id(), rewriter.operand_group(op, SYMBOLS).to_vec());
-    let alignment = rewriter.prop(op, ALIGNMENT);
+    let alloc = Allocation::new(rewriter, op);
+    let (ty, sizes) = with_constant_sizes(rewriter, alloc.memref(), alloc.dynamic_sizes())
+        .ok_or("no size is a constant")?;
+    let key = if rewriter.is(op, ALLOCA) { ALLOCA } else { ALLOC };
+    let (symbols, alignment) = (alloc.symbol_operands().to_vec(), alloc.alignment());
     replace_and_cast(rewriter, op, ty, |rewriter| {
-        rewriter
-            .build(name)
-            .operands(sizes.values())
-            .operands(symbols)
-            .prop(ALIGNMENT, alignment)
+        Allocation::build(rewriter, key, &sizes, &symbols)
+            .set(Allocation::ALIGNMENT, alignment)
             .result(ty)
             .value()
     })
@@ -117,12 +125,15 @@ fn make_sizes_static(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 
 /// Erases a buffer that is only written and freed.
 fn erase_unread(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
-    let buffer = rewriter.result(op, 0);
+    let buffer =
+        Realloc::of(rewriter, op).map_or_else(|| Allocation::new(rewriter, op).memref(), Realloc::result);
     let is_blind = |user| {
-        rewriter.is(user, DEALLOC) || (rewriter.is(user, STORE) && rewriter.operand(user, 0) != buffer)
+        rewriter.is(user, DEALLOC) || Store::of(rewriter, user).is_some_and(|store| store.value() != buffer)
     };
     ensure(rewriter.users(buffer).all(is_blind), "the buffer may be read")?;
-    let users: Vec<Op> = rewriter.users(buffer).collect();
-    users.into_iter().chain([op]).for_each(|op| rewriter.erase_op(op));
+    for user in rewriter.users(buffer).collect::<Vec<_>>() {
+        rewriter.erase_op(user);
+    }
+    rewriter.erase_op(op);
     Ok(())
 }

@@ -1,48 +1,55 @@
 //! `cast` and `memory_space_cast`, and how other ops look through a cast.
 
 use isopass_ir::def::{OpDef, Traits, Verdict};
-use isopass_ir::{Body, Context, DYNAMIC, Fold, MatchResult, NeedsGuard, Op, Rewriter, Type, Value, ensure};
+use isopass_ir::{
+    Body, Context, DYNAMIC, Fold, MatchResult, NeedsGuard, Op, OpRef, Rewriter, Type, Value, ensure, ops,
+};
 
 use super::constraints::MEMREF;
-use super::types::{
-    Geometry, Ranked, all_compatible, check_same_element, compatible, end_types, memory_space,
-};
-use super::{CAST, MEMORY_SPACE_CAST, producer, require};
+use super::types::{check_same_element, memory_space};
+use super::{Geometry, Ranked, producer};
+use crate::shaped::{all_compatible, compatible};
 
-pub(super) fn ops() -> [OpDef; 2] {
-    let cast = |key| {
-        OpDef::new(key)
-            .operand("source", MEMREF)
-            .result("dest", MEMREF)
-            .pure()
-            .traits(Traits::CAST)
-            .format("$source attr-dict `:` type($source) `to` type($dest)")
-    };
-    [
-        cast(CAST)
-            .summary("Changes what the type says of a memref's sizes and layout")
-            .named_results(&["cast"])
-            .verify(verify_cast)
-            // A cast from an unranked memref loads as many sizes as it takes the rank to be.
-            .extension(NeedsGuard(|body, op| body.ctx().shape(end_types(body, op).0).is_none()))
-            .fold(|body, op, _| fold_cast(body, op)),
-        cast(MEMORY_SPACE_CAST)
-            .summary("Views a memref in another memory space")
-            .named_results(&["memspacecast"])
-            .verify(verify_space_cast)
-            .fold(|body, op, _| {
-                let source = producer(body, op, MEMORY_SPACE_CAST).map(|inner| body.operand(inner, 0));
-                source.map_or(Fold::Unchanged, |source| read_from(body, op, 0, source))
-            }),
-    ]
+ops! {
+    /// Changes what the type says of a memref's sizes and layout.
+    pub op Cast = "memref.cast" {
+        operand source: MEMREF;
+        result dest: MEMREF;
+        .pure()
+        .traits(Traits::CAST)
+        // A cast from an unranked memref loads as many sizes as it takes the rank to be.
+        .extension(NeedsGuard(|body, op| body.ctx().shape(body.ty(Cast::new(body, op).source())).is_none()))
+        .format("$source attr-dict `:` type($source) `to` type($dest)")
+        .named_results(&["cast"])
+        .verify(verify_cast)
+        .fold(|cast, _| fold_cast(cast))
+    }
+
+    /// Views a memref in another memory space.
+    pub op MemorySpaceCast = "memref.memory_space_cast" {
+        operand source: MEMREF;
+        result dest: MEMREF;
+        .pure()
+        .traits(Traits::CAST)
+        .format("$source attr-dict `:` type($source) `to` type($dest)")
+        .named_results(&["memspacecast"])
+        .verify(verify_space_cast)
+        .fold(|cast, _| {
+            let inner = producer(&cast, cast.source(), MemorySpaceCast::of);
+            inner.map(|inner| read_from(&cast, MemorySpaceCast::SOURCE, inner.source())).into()
+        })
+    }
 }
 
-fn verify_cast(body: &Body, op: Op) -> Verdict {
-    let (ctx, (from, to)) = (body.ctx(), end_types(body, op));
-    obstacle(ctx, from, to).map_or(Ok(()), |why| {
-        let [from, to] = [from, to].map(|ty| ctx.type_to_string(ty));
-        Err(body.op_error(op, format_args!("cannot turn '{from}' into '{to}': {why}")))
-    })
+pub(super) fn ops() -> [OpDef; 2] {
+    [Cast::definition(), MemorySpaceCast::definition()]
+}
+
+fn verify_cast(cast: Cast<'_>) -> Verdict {
+    let (from, to) = (cast.type_of(cast.source()), cast.type_of(cast.dest()));
+    let Some(why) = obstacle(cast.ctx(), from, to) else { return Ok(()) };
+    let [from, to] = [from, to].map(|ty| cast.ctx().type_to_string(ty));
+    Err(cast.error(format_args!("cannot turn '{from}' into '{to}': {why}")))
 }
 
 /// Why a `cast` cannot go from one memref type to another.
@@ -61,26 +68,28 @@ fn obstacle(ctx: &Context, from: Type, to: Type) -> Option<&'static str> {
     }
 }
 
-fn verify_space_cast(body: &Body, op: Op) -> Verdict {
-    check_same_element(body, op)?;
-    let (from, to) = end_types(body, op);
-    let [from, to] = [from, to].map(|ty| Ranked::new(body.ctx(), ty).map(|it| (it.shape, it.layout)));
-    require(body, op, from == to, "cannot change the shape or the layout")
+fn verify_space_cast(cast: MemorySpaceCast<'_>) -> Verdict {
+    check_same_element(&cast, cast.source(), cast.dest())?;
+    let arrangement =
+        |value| Ranked::new(cast.ctx(), cast.type_of(value)).map(|memref| (memref.shape, memref.layout));
+    cast.require(
+        arrangement(cast.source()) == arrangement(cast.dest()),
+        "cannot change the shape or the layout",
+    )
 }
 
-fn fold_cast(body: &Body, op: Op) -> Fold {
-    match uncast(body, body.operand(op, 0)) {
-        Some(source) if obstacle(body.ctx(), body.ty(source), end_types(body, op).1).is_none() => {
-            read_from(body, op, 0, source)
-        }
-        _ => Fold::Unchanged,
-    }
+/// Makes one cast of two.
+fn fold_cast(cast: Cast<'_>) -> Fold {
+    let casts_directly =
+        |&source: &Value| obstacle(cast.ctx(), cast.type_of(source), cast.type_of(cast.dest())).is_none();
+    let source = uncast(cast.body, cast.source()).filter(casts_directly);
+    source.map(|source| read_from(&cast, Cast::SOURCE, source)).into()
 }
 
 /// The ranked memref that a value is a cast of.
 #[inline]
 pub(super) fn uncast(body: &Body, value: Value) -> Option<Value> {
-    let source = body.operand(body.defined_by(value, CAST)?, 0);
+    let source = Cast::defining(body, value)?.source();
     Ranked::new(body.ctx(), body.ty(source)).map(|_| source)
 }
 
@@ -94,14 +103,14 @@ pub(super) fn more_static(body: &Body, value: Value) -> Option<Value> {
 
 /// The fold that has an operand bypass the cast that defines it.
 #[inline]
-pub(super) fn skip_cast(body: &Body, op: Op, operand: usize) -> Fold {
-    uncast(body, body.operand(op, operand))
-        .map_or(Fold::Unchanged, |source| read_from(body, op, operand, source))
+pub(super) fn skip_cast(op: &OpRef<'_>, operand: usize) -> Fold {
+    uncast(op.body, op.body.operand(op.op, operand))
+        .map_or(Fold::Unchanged, |source| read_from(op, operand, source))
 }
 
 /// The fold that replaces an operand.
-pub(super) fn read_from(body: &Body, op: Op, operand: usize, value: Value) -> Fold {
-    if body.operand(op, operand) == value {
+pub(super) fn read_from(op: &OpRef<'_>, operand: usize, value: Value) -> Fold {
+    if op.body.operand(op.op, operand) == value {
         return Fold::Unchanged;
     }
     Fold::update(move |body, op| body.set_operand(op, operand, value))
@@ -115,11 +124,11 @@ pub(super) fn replace_and_cast(
     ty: Type,
     build: impl FnOnce(&mut Rewriter<'_>) -> Value,
 ) -> MatchResult {
-    let old = rewriter.ty(rewriter.result(op, 0));
+    let old = rewriter.result_types(op).next().ok_or("it has no result")?;
     ensure(ty == old || obstacle(rewriter.ctx(), ty, old).is_none(), "the new type contradicts the old one")?;
     let mut value = build(rewriter);
     if ty != old {
-        value = rewriter.build(CAST).operand(value).result(old).value();
+        value = Cast::build(rewriter, value).result(old).value();
     }
     rewriter.replace_op(op, &[value]);
     Ok(())

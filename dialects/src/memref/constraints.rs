@@ -1,6 +1,6 @@
 //! The types and attributes that several ops ask for.
 
-use isopass_ir::def::{AttrConstraint, Prop, TypeConstraint};
+use isopass_ir::def::{AttrConstraint, TypeConstraint};
 use isopass_ir::{Attr, Context, Type, TypeKind};
 
 pub(super) const RANKED: TypeConstraint =
@@ -39,9 +39,8 @@ pub(super) fn is_power_of_two(number: i64) -> bool {
     number > 0 && number.count_ones() == 1
 }
 
-pub(super) fn alignment() -> Prop {
-    let power = AttrConstraint::of_type("an i64 that is a power of two", "i64", |ctx, attr| {
+pub(super) fn power_of_two_i64() -> AttrConstraint {
+    AttrConstraint::of_type("an i64 that is a power of two", "i64", |ctx, attr| {
         int_of(ctx, attr, Type::I64).is_some_and(is_power_of_two)
-    });
-    Prop::new("alignment", power).optional()
+    })
 }

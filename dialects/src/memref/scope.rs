@@ -4,32 +4,38 @@ use isopass_ir::def::{Edge, OpDef, RegionBranch, RegionShape, Traits, TypeConstr
 use isopass_ir::text::{OpParser, OpPrinter, ParseResult, RegionStyle};
 use isopass_ir::{
     Attr, Body, InsertPoint, MatchResult, Op, OpSpec, Pattern, Repetitions, Rewriter, StackBytes, WalkOrder,
-    ensure,
+    ensure, ops,
 };
 
 use super::{ALLOCA, ALLOCA_SCOPE, ALLOCA_SCOPE_RETURN};
 use crate::scf;
 
-pub(super) fn ops() -> [OpDef; 2] {
-    let scope = OpDef::new(ALLOCA_SCOPE)
-        .summary("Frees the stack memory that its region allocates")
-        .variadic_result("results", TypeConstraint::ANY)
-        .region("bodyRegion", RegionShape::OneBlock)
+ops! {
+    /// Frees the stack memory that its region allocates.
+    pub op AllocaScope = "memref.alloca_scope" {
+        variadic_result results: TypeConstraint::ANY;
+        region bodyRegion: RegionShape::OneBlock;
         .traits(Traits::ALLOCATION_SCOPE | Traits::NO_REGION_ARGUMENTS)
         .implicit_terminator(ALLOCA_SCOPE_RETURN)
         .recursive_effects()
         .region_branch(RunsOnce)
         .syntax(parse, print)
         .pattern(Pattern::new("AllocaScopeInliner", inline))
-        .pattern(Pattern::new("AllocaScopeHoister", hoist));
-    let terminator = OpDef::new(ALLOCA_SCOPE_RETURN)
-        .summary("Gives the results of an alloca_scope")
-        .variadic_operand("results", TypeConstraint::ANY)
+        .pattern(Pattern::new("AllocaScopeHoister", hoist))
+    }
+
+    /// Gives the results of an alloca_scope.
+    pub op AllocaScopeReturn = "memref.alloca_scope.return" {
+        variadic_operand results: TypeConstraint::ANY;
         .pure()
         .traits(Traits::TERMINATOR | Traits::RETURN_LIKE)
         .parents([ALLOCA_SCOPE])
-        .format("attr-dict ($results^ `:` type($results))?");
-    [scope, terminator]
+        .format("attr-dict ($results^ `:` type($results))?")
+    }
+}
+
+pub(super) fn ops() -> [OpDef; 2] {
+    [AllocaScope::definition(), AllocaScopeReturn::definition()]
 }
 
 struct RunsOnce;
@@ -37,7 +43,7 @@ struct RunsOnce;
 impl RegionBranch for RunsOnce {
     fn edges(&self, body: &Body, op: Op, end: Option<Op>, _: &[Option<Attr>], edge: &mut dyn FnMut(Edge)) {
         edge(match end {
-            None => Edge::enter(body.region(op, 0), 0..0, 0),
+            None => Edge::enter(AllocaScope::new(body, op).body_region(), 0..0, 0),
             Some(end) => Edge::leave(0..body.operands(end).len()),
         });
     }
@@ -52,17 +58,17 @@ fn parse(p: &mut OpParser<'_>, spec: &mut OpSpec) -> ParseResult<()> {
     p.attr_dict(spec)
 }
 
-fn print(p: &mut OpPrinter<'_>, body: &Body, op: Op) {
-    let is_void = body.results(op).is_empty();
+fn print(p: &mut OpPrinter<'_>, scope: AllocaScope<'_>) {
+    let is_void = scope.results().is_empty();
     p.text(" ");
     if !is_void {
         p.text(" -> (");
-        p.types(body.result_types(op));
+        p.types(scope.body.result_types(scope.op));
         p.text(")");
     }
     p.text(" ");
-    p.region(body.region(op, 0), if is_void { RegionStyle::NO_TERMINATOR } else { RegionStyle::empty() });
-    p.attr_dict(op, &[]);
+    p.region(scope.body_region(), if is_void { RegionStyle::NO_TERMINATOR } else { RegionStyle::empty() });
+    p.attr_dict(scope.op, &[]);
 }
 
 /// Dissolves a scope that allocates nothing, or that ends together with the scope around it.
@@ -70,7 +76,8 @@ fn inline(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let ends_with_parent =
         rewriter.parent_op(op).is_some_and(|it| rewriter.frees_stack(it)) && is_last(rewriter, op);
     ensure(ends_with_parent || !may_allocate(rewriter, op), "its stack memory would live longer")?;
-    let block = rewriter.entry_block(rewriter.region(op, 0)).ok_or("it has no block")?;
+    let block =
+        rewriter.entry_block(AllocaScope::new(rewriter, op).body_region()).ok_or("it has no block")?;
     let terminator = rewriter.last_op(block).ok_or("it has no terminator")?;
     let results = rewriter.operands(terminator).to_vec();
     rewriter.splice_block(block, InsertPoint::Before(op), &[]);

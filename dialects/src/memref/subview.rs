@@ -1,57 +1,75 @@
 //! `subview`.
 
 use hashbrown::HashMap;
-use isopass_ir::def::{OpDef, Verdict};
-use isopass_ir::{Body, DYNAMIC, MatchResult, Op, Pattern, Rewriter, Shape, Value, ensure};
+use isopass_ir::def::Verdict;
+use isopass_ir::{Body, MatchResult, Op, Pattern, Rewriter, Shape, Type, Value, ensure, ops};
 use smallvec::SmallVec;
 
 use super::cast::{more_static, replace_and_cast};
 use super::constraints::RANKED;
-use super::mixed::ANY;
-use super::slice::{self, Slice};
-use super::syntax::print_source;
-use super::types::{
-    Geometry, Ranked, check_same_element, check_same_space, end_types, plus, times, wrong_result,
-};
-use super::{SUBVIEW, producer};
+use super::types::{check_same_element, check_same_space, wrong_result};
+use super::{Geometry, Ranked, producer};
 use crate::arith::constant_i64;
+use crate::shaped::{LEAST_STATIC, Slice, plus, times};
 
-pub(super) fn op() -> OpDef {
-    slice::define(SUBVIEW, RANKED)
-        .summary("Views a part of a memref, and may drop dimensions of size 1")
-        .result("result", RANKED)
-        .syntax(
-            |p, spec| p.operand().and_then(|source| slice::parse(p, source, spec, |_, _| Ok(()))),
-            |p, body, op| {
-                print_source(p, body, op);
-                slice::print(p, body, op, ["", " ", " "]);
-            },
+ops! {
+    /// Views a part of a memref, and may drop dimensions of size 1.
+    pub op SubView = "memref.subview" {
+        operand source: RANKED;
+        mixed offsets: static_offsets;
+        mixed sizes: static_sizes;
+        mixed strides: static_strides;
+        result result: RANKED;
+        .pure()
+        .format(
+            "$source `` custom<DynamicIndexList>($offsets, $static_offsets) \
+             custom<DynamicIndexList>($sizes, $static_sizes) \
+             custom<DynamicIndexList>($strides, $static_strides) \
+             attr-dict `:` type($source) `to` type($result)",
         )
         .named_results(&["subview"])
         .verify(verify)
-        .fold(|body, op, _| changes_nothing(body, op).then(|| body.operand(op, 0)).into())
+        .fold(|view, _| changes_nothing(view).then(|| view.source()).into())
         .pattern(Pattern::new("OpWithOffsetSizesAndStridesConstantArgumentFolder", make_static))
-        .pattern(Pattern::new("SubViewOpMemRefCastFolder", skip_cast))
+        .pattern(Pattern::new("SubViewOpMemRefCastFolder", slice_before_cast))
         .pattern(Pattern::new("TrivialSubViewOpFolder", replace_whole_view))
+    }
 }
 
-fn verify(body: &Body, op: Op) -> Verdict {
-    let (source, result) = Ranked::ends(body, op);
-    slice::check(body, op, [source.shape.len(); 3])?;
-    check_same_space(body, op)?;
-    check_same_element(body, op)?;
-    let slice = Slice::of(body, op);
-    let full = sliced(body, body.operand(op, 0), &slice)
-        .ok_or_else(|| body.op_error(op, "needs a strided source"))?;
-    if !result.geometry(body.ctx()).is_some_and(|result| is_reduction(&full, &result)) {
+impl SubView<'_> {
+    /// Its offsets, sizes and strides.
+    pub fn slice(self) -> Slice {
+        Slice { offsets: self.offsets(), sizes: self.sizes(), strides: self.strides() }
+    }
+
+    /// The type of a slice of `source` that drops no dimension, if `source` is strided.
+    pub fn full_type(body: &Body, source: Value, slice: &Slice) -> Option<Type> {
+        Some(sliced(body, source, slice)?.to_type(body.ctx(), Ranked::of(body, source)))
+    }
+
+    /// The dimensions of the source that the result has.
+    pub fn kept_dimensions(self) -> Option<SmallVec<[usize; 4]>> {
+        let full = sliced(self.body, self.source(), &self.slice())?;
+        let result = Geometry::of(self.ctx(), self.type_of(self.result()))?;
+        Some(kept_dimensions(&full.sizes, &full.strides, &result))
+    }
+}
+
+fn verify(view: SubView<'_>) -> Verdict {
+    let [source, result] = [view.source(), view.result()].map(|memref| Ranked::of(view.body, memref));
+    let slice = view.slice();
+    slice.check(&view, [source.shape.len(); 3])?;
+    check_same_space(&view, view.source(), view.result())?;
+    check_same_element(&view, view.source(), view.result())?;
+    let full =
+        sliced(view.body, view.source(), &slice).ok_or_else(|| view.error("needs a strided source"))?;
+    if !result.geometry(view.ctx()).is_some_and(|result| is_reduction(&full, &result)) {
         let or_else =
             if result.shape.len() == source.shape.len() { "" } else { " without dimensions of size 1" };
-        return wrong_result(body, op, full.to_type(body.ctx(), source), or_else);
+        return wrong_result(&view, view.result(), full.to_type(view.ctx(), source), or_else);
     }
-    match overrun(source.shape, &slice) {
-        Some(dimension) => {
-            Err(body.op_error(op, format_args!("reaches past the end of dimension #{dimension}")))
-        }
+    match slice.overrun(source.shape) {
+        Some(dimension) => Err(view.error(format_args!("reaches past the end of dimension #{dimension}"))),
         None => Ok(()),
     }
 }
@@ -81,6 +99,9 @@ fn is_reduction(full: &Geometry, result: &Geometry) -> bool {
 }
 
 /// The dimensions that are left if the first of size 1 go whose strides `result` has less often.
+///
+/// Take the sizes `1x1x4` with the strides `[8, 4, 1]`, and a result `1x4` with `[8, 1]`. Either 1 could go, but
+/// only the stride 4 is missing from the result, so dimensions 0 and 2 are kept.
 fn kept_dimensions(sizes: &[i64], strides: &[i64], result: &Geometry) -> SmallVec<[usize; 4]> {
     if sizes.len() == result.sizes.len() {
         return (0..sizes.len()).collect();
@@ -98,38 +119,23 @@ fn kept_dimensions(sizes: &[i64], strides: &[i64], result: &Geometry) -> SmallVe
     (0..sizes.len()).filter(stays).collect()
 }
 
-/// The first dimension whose end the slice is known to pass.
-fn overrun(shape: &[i64], slice: &Slice) -> Option<usize> {
-    (0..shape.len()).find(|&at| {
-        let [offset, size, stride] = slice.lists().map(|list| list.0[at].number());
-        let last = i128::from(offset) + (i128::from(size) - 1) * i128::from(stride);
-        let is_last_known = size != DYNAMIC && stride != DYNAMIC;
-        shape[at] != DYNAMIC
-            && offset != DYNAMIC
-            && (offset >= shape[at] || is_last_known && last >= shape[at].into())
-    })
-}
-
-fn starts_at_origin_and_is_dense(body: &Body, slice: &Slice) -> bool {
-    slice.offsets.all_are(body, 0) && slice.strides.all_are(body, 1)
-}
-
-fn changes_nothing(body: &Body, op: Op) -> bool {
-    let (from, to) = end_types(body, op);
-    let repeats = |inner| {
-        let slice = Slice::of(body, op);
-        starts_at_origin_and_is_dense(body, &slice) && slice.sizes == Slice::of(body, inner).sizes
-    };
-    from == to
-        && (Geometry::of(body.ctx(), to).is_some_and(|it| it.is_static())
-            || producer(body, op, SUBVIEW).is_some_and(repeats))
+fn changes_nothing(view: SubView<'_>) -> bool {
+    let ty = view.type_of(view.result());
+    if ty != view.type_of(view.source()) {
+        return false;
+    }
+    let repeats =
+        |inner: SubView<'_>| view.slice().is_dense_from_origin(view.body) && view.sizes() == inner.sizes();
+    Geometry::of(view.ctx(), ty).is_some_and(|geometry| geometry.is_static())
+        || producer(&view, view.source(), SubView::of).is_some_and(repeats)
 }
 
 /// The geometry of this slice of `source`, without the dimensions that the op drops.
-fn reduced(body: &Body, op: Op, source: Value, slice: &Slice) -> Option<Geometry> {
-    let (from, to) = end_types(body, op);
-    let (from, to) = (Geometry::of(body.ctx(), from)?, Geometry::of(body.ctx(), to)?);
-    let (old, new) = (sliced(body, body.operand(op, 0), &Slice::of(body, op))?, sliced(body, source, slice)?);
+fn reduced(view: SubView<'_>, source: Value, slice: &Slice) -> Option<Geometry> {
+    let from = Geometry::of(view.ctx(), view.type_of(view.source()))?;
+    let to = Geometry::of(view.ctx(), view.type_of(view.result()))?;
+    let old = sliced(view.body, view.source(), &view.slice())?;
+    let new = sliced(view.body, source, slice)?;
     // Any choice that keeps the shape means the same. The source's strides give the one that mlir-opt makes.
     let choices = [&from.strides, &old.strides].map(|strides| kept_dimensions(&old.sizes, strides, &to));
     let fitting = choices.iter().filter(|kept| old.select(kept).sizes == to.sizes);
@@ -138,10 +144,13 @@ fn reduced(body: &Body, op: Op, source: Value, slice: &Slice) -> Option<Geometry
 
 fn replace_with_slice(rewriter: &mut Rewriter<'_>, op: Op, source: Value, slice: &Slice) -> MatchResult {
     let like = Ranked::of(rewriter, source);
-    ensure(overrun(like.shape, slice).is_none(), "the slice is out of bounds")?;
-    let result = reduced(rewriter, op, source, slice).ok_or("it is unclear which dimensions are dropped")?;
+    ensure(slice.overrun(like.shape).is_none(), "the slice is out of bounds")?;
+    let result = reduced(SubView::new(rewriter, op), source, slice)
+        .ok_or("it is unclear which dimensions are dropped")?;
     let ty = result.to_type(rewriter.ctx(), like);
-    replace_and_cast(rewriter, op, ty, |rewriter| slice.build(rewriter, SUBVIEW, source, ty))
+    replace_and_cast(rewriter, op, ty, |rewriter| {
+        SubView::build(rewriter, source, &slice.offsets, &slice.sizes, &slice.strides).result(ty).value()
+    })
 }
 
 fn has_constant_operand(body: &Body, op: Op) -> bool {
@@ -151,29 +160,34 @@ fn has_constant_operand(body: &Body, op: Op) -> bool {
 /// Makes the constants of one list static, so that a list that is out of bounds does not hold up those before it.
 fn make_static(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     ensure(has_constant_operand(rewriter, op), "no operand is a constant")?;
-    let mut slice = Slice::of(rewriter, op);
-    let lists = [(&mut slice.offsets, 0), (&mut slice.sizes, 0), (&mut slice.strides, ANY)];
-    let changed =
-        lists.into_iter().any(|(list, least)| std::mem::replace(list, list.folded(rewriter, least)) != *list);
+    let view = SubView::new(rewriter, op);
+    let (source, mut slice) = (view.source(), view.slice());
+    let lists = [(&mut slice.offsets, 0), (&mut slice.sizes, 0), (&mut slice.strides, LEAST_STATIC)];
+    let changed = lists.into_iter().any(|(list, least)| {
+        let folded = list.folded(rewriter, least);
+        let differs = folded != *list;
+        *list = folded;
+        differs
+    });
     ensure(changed, "the constants are negative")?;
     ensure(!slice.strides.numbers().contains(&0), "a stride is 0")?;
-    replace_with_slice(rewriter, op, rewriter.operand(op, 0), &slice)
+    replace_with_slice(rewriter, op, source, &slice)
 }
 
-fn skip_cast(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
-    let source =
-        more_static(rewriter, rewriter.operand(op, 0)).ok_or("the source is no cast that forgets sizes")?;
+fn slice_before_cast(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
+    let view = SubView::new(rewriter, op);
+    let source = more_static(rewriter, view.source()).ok_or("the source is no cast that forgets sizes")?;
     ensure(!has_constant_operand(rewriter, op), "constant operands are made static first")?;
-    replace_with_slice(rewriter, op, source, &Slice::of(rewriter, op))
+    let slice = view.slice();
+    replace_with_slice(rewriter, op, source, &slice)
 }
 
 fn replace_whole_view(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
-    let (source, result) = Ranked::ends(rewriter, op);
-    ensure(source.shape.len() == result.shape.len(), "it drops dimensions")?;
-    let slice = Slice::of(rewriter, op);
-    let has_all = slice.sizes.0.iter().zip(source.shape).all(|(size, &all)| size.is(rewriter, all));
-    ensure(has_all && starts_at_origin_and_is_dense(rewriter, &slice), "it may leave out elements")?;
-    let source = rewriter.operand(op, 0);
-    ensure(source != rewriter.result(op, 0), "it views itself")?;
+    let view = SubView::new(rewriter, op);
+    let (source, result) = (view.source(), view.result());
+    let shape = Ranked::of(rewriter, source).shape;
+    ensure(shape.len() == Ranked::of(rewriter, result).shape.len(), "it drops dimensions")?;
+    ensure(view.slice().covers(rewriter, shape), "it may leave out elements")?;
+    ensure(source != result, "it views itself")?;
     replace_and_cast(rewriter, op, rewriter.ty(source), |_| source)
 }

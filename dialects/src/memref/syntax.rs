@@ -1,10 +1,9 @@
 //! Pieces of hand-written syntax that several ops share.
 
 use isopass_ir::text::{OpParser, OpPrinter, Operand, OperandList, ParseResult};
-use isopass_ir::{Body, Op, OpSpec, Type, Value};
+use isopass_ir::{OpSpec, Operands, Type, Value};
 
 use super::constraints::is_memref;
-use super::types::end_types;
 
 /// `%memref[%i, %j]`, before its type is known.
 pub(super) struct Access(Operand, OperandList);
@@ -22,11 +21,11 @@ impl Access {
 }
 
 /// Writes ` %memref[%i, %j]`.
-pub(super) fn print_access(p: &mut OpPrinter<'_>, mut memref_and_indices: impl Iterator<Item = Value>) {
+pub(super) fn print_access(p: &mut OpPrinter<'_>, memref: Value, indices: Operands<'_>) {
     p.text(" ");
-    p.values(memref_and_indices.next());
+    p.value(memref);
     p.text("[");
-    p.values(memref_and_indices);
+    p.values(indices);
     p.text("]");
 }
 
@@ -34,35 +33,4 @@ pub(super) fn print_access(p: &mut OpPrinter<'_>, mut memref_and_indices: impl I
 pub(super) fn parse_memref_type(p: &mut OpParser<'_>) -> ParseResult<Type> {
     let (pos, ty) = (p.pos(), p.ty()?);
     if is_memref(p.ctx(), ty) { Ok(ty) } else { Err(p.error_at(pos, "expected a memref type")) }
-}
-
-/// Parses `{attrs} : source-type WORD result-type`, and gives the op its first operand and its result.
-pub(super) fn parse_ends(
-    p: &mut OpParser<'_>,
-    source: Operand,
-    word: &str,
-    spec: &mut OpSpec,
-) -> ParseResult<()> {
-    p.attr_dict(spec)?;
-    p.expect(b':')?;
-    let from = parse_memref_type(p)?;
-    p.expect_keyword(word)?;
-    spec.results.push(parse_memref_type(p)?);
-    p.resolve_as(&[source], from, spec)
-}
-
-/// Writes ` {attrs} : source-type WORD result-type`.
-pub(super) fn print_ends(p: &mut OpPrinter<'_>, body: &Body, op: Op, word: &str, elided: &[&str]) {
-    let (from, to) = end_types(body, op);
-    p.attr_dict(op, elided);
-    p.text(" : ");
-    p.ty(from);
-    [" ", word, " "].into_iter().for_each(|text| p.text(text));
-    p.ty(to);
-}
-
-/// Writes the first operand behind a space.
-pub(super) fn print_source(p: &mut OpPrinter<'_>, body: &Body, op: Op) {
-    p.text(" ");
-    p.value(body.operand(op, 0));
 }

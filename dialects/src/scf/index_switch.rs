@@ -1,24 +1,20 @@
-//! `scf.index_switch`. Region 0 is the default, and region `n + 1` is that of case `n`.
+//! `scf.index_switch`
 
 use hashbrown::HashSet;
-use isopass_ir::def::{
-    AttrConstraint, Edge, OpDef, Prop, RegionBranch, RegionShape, TypeConstraint, Verdict,
-};
+use isopass_ir::def::{AttrConstraint, Edge, RegionBranch, RegionShape, TypeConstraint, Verdict};
 use isopass_ir::text::{OpParser, OpPrinter, ParseResult, RegionStyle};
-use isopass_ir::{Attr, Body, Op, OpSpec, Region, Type};
+use isopass_ir::{Attr, Body, Op, OpSpec, Region, Shape, Type, ops};
 
-use super::{INDEX_SWITCH, YIELD, block_end, patterns, region_block, yield_results};
+use super::{YIELD, block_end, patterns, region_block, yield_results};
 
-const CASES: usize = 0;
-
-pub(super) fn definition() -> OpDef {
-    OpDef::new(INDEX_SWITCH)
-        .summary("Runs the region of the case that an index equals")
-        .operand("arg", TypeConstraint::INDEX)
-        .variadic_result("results", TypeConstraint::ANY)
-        .prop(Prop::new("cases", AttrConstraint::I64_ARRAY))
-        .region("defaultRegion", RegionShape::OneBlock)
-        .variadic_region("caseRegions", RegionShape::OneBlock)
+ops! {
+    /// Runs the region of the case that an index equals.
+    pub op IndexSwitch = "scf.index_switch" {
+        operand arg: TypeConstraint::INDEX;
+        variadic_result results: TypeConstraint::ANY;
+        prop cases as Shape: AttrConstraint::I64_ARRAY;
+        region defaultRegion: RegionShape::OneBlock;
+        variadic_region caseRegions: RegionShape::OneBlock;
         .implicit_terminator(YIELD)
         .recursive_effects()
         .syntax(parse, print)
@@ -26,16 +22,16 @@ pub(super) fn definition() -> OpDef {
         .region_branch(ByCase)
         .patterns(patterns::regions::of_index_switch())
         .patterns(patterns::channels::all())
+    }
 }
 
-fn cases(body: &Body, op: Op) -> impl Iterator<Item = i64> {
-    body.prop(op, CASES).and_then(|cases| body.ctx().as_i64_array(cases)).into_iter().flatten()
-}
-
-/// The region that runs when the index is this constant.
-pub(super) fn region_for(body: &Body, op: Op, index: Option<Attr>) -> Option<Region> {
-    let index = body.ctx().as_i64(index?)?;
-    Some(body.region(op, cases(body, op).position(|case| case == index).map_or(0, |case| case + 1)))
+impl IndexSwitch<'_> {
+    /// The region that runs when the index is this constant.
+    pub fn region_for(self, index: Option<Attr>) -> Option<Region> {
+        let index = self.ctx().as_i64(index?)?;
+        let place = self.cases().iter().position(|&case| case == index);
+        Some(place.map_or(self.default_region(), |place| self.case_regions()[place]))
+    }
 }
 
 struct ByCase;
@@ -52,21 +48,21 @@ impl RegionBranch for ByCase {
         if let Some(last) = from {
             return edge(yield_results(body, last));
         }
-        match region_for(body, op, known.first().copied().flatten()) {
+        match IndexSwitch::new(body, op).region_for(known.first().copied().flatten()) {
             Some(region) => edge(Edge::enter(region, 0..0, 0)),
             None => body.regions(op).iter().for_each(|&region| edge(Edge::enter(region, 0..0, 0))),
         }
     }
 }
 
-fn verify(body: &Body, op: Op) -> Verdict {
-    let (values, regions) = (cases(body, op).count(), body.regions(op).len() - 1);
-    if values != regions {
-        return Err(body.op_error(op, format_args!("has {values} case values, but {regions} case regions")));
-    }
+fn verify(switch: IndexSwitch<'_>) -> Verdict {
+    let cases = switch.cases();
+    let (values, regions) = (cases.len(), switch.case_regions().len());
+    switch
+        .require(values == regions, format_args!("has {values} case values, but {regions} case regions"))?;
     let mut seen = HashSet::with_capacity(values);
-    match cases(body, op).find(|&case| !seen.insert(case)) {
-        Some(case) => Err(body.op_error(op, format_args!("has the case {case} twice"))),
+    match cases.into_iter().find(|&case| !seen.insert(case)) {
+        Some(case) => Err(switch.error(format_args!("has the case {case} twice"))),
         None => Ok(()),
     }
 }
@@ -85,20 +81,21 @@ fn parse(p: &mut OpParser<'_>, spec: &mut OpSpec) -> ParseResult<()> {
     p.expect_keyword("default")?;
     p.region(spec, &[])?;
     spec.regions.rotate_right(1);
-    spec.set_prop(CASES, p.ctx().i64_array_attr(&cases));
+    spec.set_prop(IndexSwitch::CASES, p.ctx().i64_array_attr(&cases));
     p.resolve_as(&[index], Type::INDEX, spec)
 }
 
-fn print(p: &mut OpPrinter<'_>, body: &Body, op: Op) {
+fn print(p: &mut OpPrinter<'_>, switch: IndexSwitch<'_>) {
+    let body = switch.body;
     p.text(" ");
-    p.value(body.operand(op, 0));
-    p.attr_dict(op, &["cases"]);
-    if !body.results(op).is_empty() {
+    p.value(switch.arg());
+    p.attr_dict(switch.op, &["cases"]);
+    if !switch.results().is_empty() {
         p.text(" -> ");
-        p.types(body.result_types(op));
+        p.types(body.result_types(switch.op));
     }
     p.text(" ");
-    for (case, &region) in cases(body, op).zip(&body.regions(op)[1..]) {
+    for (case, &region) in switch.cases().into_iter().zip(switch.case_regions()) {
         p.newline();
         p.text("case ");
         p.integer(case);
@@ -107,7 +104,10 @@ fn print(p: &mut OpPrinter<'_>, body: &Body, op: Op) {
     }
     p.newline();
     p.text("default ");
-    let last = block_end(body, region_block(body, op, 0));
+    let last = block_end(body, region_block(body, switch.default_region()));
     let is_implicit = body.is_plain(last) && body.operands(last).is_empty();
-    p.region(body.region(op, 0), if is_implicit { RegionStyle::NO_TERMINATOR } else { RegionStyle::empty() });
+    p.region(
+        switch.default_region(),
+        if is_implicit { RegionStyle::NO_TERMINATOR } else { RegionStyle::empty() },
+    );
 }

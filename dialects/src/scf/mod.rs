@@ -11,63 +11,60 @@ mod syntax;
 mod trips;
 mod while_loop;
 
-pub use execute_region::ExecuteRegionOp;
-pub use for_loop::ForOp;
-pub use if_else::IfOp;
-use isopass_ir::def::{Dialect, Edge, OpDef, OpKey, Traits, TypeConstraint};
-use isopass_ir::{Block, Body, Op};
+pub use execute_region::ExecuteRegion;
+pub use for_loop::For;
+pub use forall::{Forall, InParallel};
+pub use if_else::If;
+pub use index_switch::IndexSwitch;
+pub use parallel::{Parallel, Reduce, ReduceReturn};
+pub use trips::{LoopRange, LoopRanges};
+pub use while_loop::{Condition, While};
 
-/// `scf.condition`
-pub const CONDITION: OpKey = OpKey::new("scf.condition");
-/// `scf.execute_region`
-pub const EXECUTE_REGION: OpKey = OpKey::new("scf.execute_region");
-/// `scf.for`
-pub const FOR: OpKey = OpKey::new("scf.for");
-/// `scf.forall`
-pub const FORALL: OpKey = OpKey::new("scf.forall");
-/// `scf.if`
-pub const IF: OpKey = OpKey::new("scf.if");
-/// `scf.index_switch`
-pub const INDEX_SWITCH: OpKey = OpKey::new("scf.index_switch");
-/// `scf.forall.in_parallel`
-pub const IN_PARALLEL: OpKey = OpKey::new("scf.forall.in_parallel");
-/// `scf.parallel`
-pub const PARALLEL: OpKey = OpKey::new("scf.parallel");
-/// `scf.reduce`
-pub const REDUCE: OpKey = OpKey::new("scf.reduce");
-/// `scf.reduce.return`
-pub const REDUCE_RETURN: OpKey = OpKey::new("scf.reduce.return");
-/// `scf.while`
-pub const WHILE: OpKey = OpKey::new("scf.while");
-/// `scf.yield`
-pub const YIELD: OpKey = OpKey::new("scf.yield");
+use isopass_ir::def::{Dialect, Edge, Traits, TypeConstraint};
+use isopass_ir::{Block, Body, Op, Region, ops};
+
+keys! {
+    CONDITION = Condition,
+    EXECUTE_REGION = ExecuteRegion,
+    FOR = For,
+    FORALL = Forall,
+    IF = If,
+    INDEX_SWITCH = IndexSwitch,
+    IN_PARALLEL = InParallel,
+    PARALLEL = Parallel,
+    REDUCE = Reduce,
+    REDUCE_RETURN = ReduceReturn,
+    WHILE = While,
+    YIELD = Yield,
+}
 
 /// The dialect's definition.
 pub fn dialect() -> Dialect {
     Dialect::new("scf")
         .inlinable()
-        .ops([execute_region::definition(), for_loop::definition(), if_else::definition()])
-        .ops([index_switch::definition(), yield_definition()])
-        .ops(forall::definitions())
-        .ops(parallel::definitions())
-        .ops(while_loop::definitions())
+        .ops([ExecuteRegion::definition(), For::definition(), If::definition()])
+        .ops([IndexSwitch::definition(), Yield::definition()])
+        .ops([Forall::definition(), InParallel::definition()])
+        .ops([Parallel::definition(), Reduce::definition(), ReduceReturn::definition()])
+        .ops([While::definition(), Condition::definition()])
 }
 
-fn yield_definition() -> OpDef {
-    OpDef::new(YIELD)
-        .summary("Hands values to the op around it")
-        .variadic_operand("results", TypeConstraint::ANY)
+ops! {
+    /// Hands values to the op around it.
+    pub op Yield = "scf.yield" {
+        variadic_operand results: TypeConstraint::ANY;
         .pure()
         .traits(Traits::TERMINATOR | Traits::RETURN_LIKE)
         .parents([EXECUTE_REGION, FOR, IF, INDEX_SWITCH, WHILE])
         .format("attr-dict ($results^ `:` type($results))?")
+    }
 }
 
 /// The entry block of a region that the op's definition requires to have one.
 #[inline]
 #[track_caller]
-fn region_block(body: &Body, op: Op, region: usize) -> Block {
-    body.entry_block(body.region(op, region)).expect("a verified op has a block in this region")
+fn region_block(body: &Body, region: Region) -> Block {
+    body.entry_block(region).expect("a verified op has a block in this region")
 }
 
 /// The terminator of a block of a verified op.

@@ -1,52 +1,85 @@
 //! `scf.parallel` and its reductions.
 
-use isopass_ir::def::{Edge, OpDef, RegionBranch, RegionShape, Traits, TypeConstraint, Verdict};
+use isopass_ir::def::{Edge, RegionBranch, RegionShape, Traits, TypeConstraint, Verdict};
 use isopass_ir::text::{OpParser, OpPrinter, OperandList, ParseResult, RegionStyle};
-use isopass_ir::{Attr, Body, Diagnostic, Op, OpSpec, RunsAtLeastOnce, Type};
+use isopass_ir::{Attr, Block, Body, Diagnostic, Op, OpSpec, Operands, RunsAtLeastOnce, Type, Value, ops};
 
-use super::forall::Bound;
-use super::{PARALLEL, REDUCE, REDUCE_RETURN, patterns, region_block, syntax, trips};
+use super::{
+    LoopRange, LoopRanges, PARALLEL, REDUCE, REDUCE_RETURN, block_end, patterns, region_block, syntax,
+};
 use crate::arith::constant_int;
 
-/// The operand groups: the lower bounds, the upper bounds, and these.
-const STEPS: usize = 2;
-pub(super) const INITS: usize = 3;
-
-pub(super) fn definitions() -> [OpDef; 3] {
-    let parallel = OpDef::new(PARALLEL)
-        .summary("A nest of loops whose iterations may run in any order")
-        .variadic_operand("lowerBound", TypeConstraint::INDEX)
-        .variadic_operand("upperBound", TypeConstraint::INDEX)
-        .variadic_operand("step", TypeConstraint::INDEX)
-        .variadic_operand("initVals", TypeConstraint::ANY)
-        .variadic_result("results", TypeConstraint::ANY)
-        .region("region", RegionShape::OneBlock)
+ops! {
+    /// A nest of loops whose iterations may run in any order.
+    pub op Parallel = "scf.parallel" {
+        variadic_operand lowerBound: TypeConstraint::INDEX;
+        variadic_operand upperBound: TypeConstraint::INDEX;
+        variadic_operand step: TypeConstraint::INDEX;
+        variadic_operand initVals: TypeConstraint::ANY;
+        variadic_result results: TypeConstraint::ANY;
+        region region: RegionShape::OneBlock;
         .implicit_terminator(REDUCE)
         .recursive_effects()
         .traits(Traits::LOOP | Traits::ALLOCATION_SCOPE)
-        .extension(RunsAtLeastOnce(has_iterations))
+        .extension(RunsAtLeastOnce(|body, op| {
+            let ranges = Parallel::new(body, op).ranges();
+            ranges.is_some_and(|ranges| ranges.iter().all(|range| range.surely_runs(body)))
+        }))
         .syntax(parse, print)
         .verify(verify)
         .region_branch(InAnyOrder)
-        .patterns(patterns::counted::of_parallel());
-    let reduce = OpDef::new(REDUCE)
-        .summary("Combines a value of each iteration into each result of its loop")
-        .variadic_operand("values", TypeConstraint::ANY)
-        .variadic_region("reductions", RegionShape::OneBlock)
+        .patterns(patterns::counted::of_parallel())
+    }
+
+    /// Combines a value of each iteration into each result of its loop.
+    pub op Reduce = "scf.reduce" {
+        variadic_operand values: TypeConstraint::ANY;
+        variadic_region reductions: RegionShape::OneBlock;
         .recursive_effects()
         .traits(Traits::TERMINATOR)
         .parents([PARALLEL])
         .format("(`(` $values^ `:` type($values) `)`)? $reductions attr-dict")
-        .verify_regions(verify_reductions);
-    let reduce_return = OpDef::new(REDUCE_RETURN)
-        .summary("Gives what a reduction has combined")
-        .operand("result", TypeConstraint::ANY)
+        .verify_regions(verify_reductions)
+    }
+
+    /// Gives what a reduction has combined.
+    pub op ReduceReturn = "scf.reduce.return" {
+        operand result: TypeConstraint::ANY;
         .pure()
         .traits(Traits::TERMINATOR)
         .parents([REDUCE])
         .format("$result attr-dict `:` type($result)")
-        .verify(verify_reduce_return);
-    [parallel, reduce, reduce_return]
+        .verify(verify_reduce_return)
+    }
+}
+
+impl<'b> Parallel<'b> {
+    /// The lower bounds, the upper bounds and the steps.
+    pub fn controls(self) -> [Operands<'b>; 3] {
+        [self.lower_bound(), self.upper_bound(), self.step()]
+    }
+
+    /// The range of each dimension, if there are as many bounds as steps. mlir-opt reads a loop that has not, so
+    /// we do too.
+    pub fn ranges(self) -> Option<LoopRanges> {
+        let rank = self.step().len();
+        self.controls().iter().all(|list| list.len() == rank).then(|| LoopRange::zip(self.controls()))
+    }
+
+    /// The block that each iteration runs.
+    pub fn block(self) -> Block {
+        region_block(self.body, self.region())
+    }
+
+    /// The counters.
+    pub fn induction_variables(self) -> &'b [Value] {
+        self.body.args(self.block())
+    }
+
+    /// What ends the block.
+    pub fn terminator(self) -> Reduce<'b> {
+        Reduce::new(self.body, block_end(self.body, self.block()))
+    }
 }
 
 /// The edges of a parallel loop. No value goes along them: its arguments and results are of its own making.
@@ -54,84 +87,59 @@ pub(super) struct InAnyOrder;
 
 impl RegionBranch for InAnyOrder {
     fn edges(&self, body: &Body, op: Op, _: Option<Op>, _: &[Option<Attr>], edge: &mut dyn FnMut(Edge)) {
-        edge(Edge::enter(body.region(op, 0), 0..0, body.args(region_block(body, op, 0)).len()));
+        for &region in body.regions(op) {
+            edge(Edge::enter(region, 0..0, body.args(region_block(body, region)).len()));
+        }
         let mut leave = Edge::leave(0..0);
         leave.first_input = body.results(op).len();
         edge(leave);
     }
 }
 
-/// Whether the loop has as many lower and upper bounds as steps. mlir-opt reads one that has not, so we do too.
-pub(super) fn has_whole_ranges(body: &Body, op: Op) -> bool {
-    (0..STEPS).all(|group| body.operand_range(op, group).len() == body.operand_range(op, STEPS).len())
+fn verify(this: Parallel<'_>) -> Verdict {
+    let (body, block, rank) = (this.body, this.block(), this.step().len());
+    this.require(rank > 0, "needs at least one dimension")?;
+    let mut known_steps = this.step().filter_map(|step| constant_int(body, step));
+    let advances = known_steps.all(|step| !step.is_zero() && !step.is_negative());
+    this.require(advances, "has a constant step that is not positive")?;
+    let has_counters = body.arg_types(block).eq(std::iter::repeat_n(Type::INDEX, rank));
+    this.require(has_counters, format_args!("needs {rank} induction variables of type index"))?;
+
+    let reduce = body.last_op(block).and_then(|last| Reduce::of(body, last));
+    let reduce = reduce.ok_or_else(|| this.error("needs its region to end with 'scf.reduce'"))?;
+    let (results, reductions) = (this.results().len(), reduce.reductions().len());
+    this.require(results == reductions, format_args!("has {results} results, but {reductions} reductions"))?;
+    this.require(
+        results == this.init_vals().len(),
+        format_args!("needs an initial value for each of its {results} results"),
+    )?;
+    let match_results =
+        |values: Operands<'_>| values.map(|value| body.ty(value)).eq(body.result_types(this.op));
+    reduce.require(match_results(reduce.values()), "needs operands of the types of its loop's results")?;
+    this.require(match_results(this.init_vals()), "needs initial values of the types of its results")
 }
 
-fn has_iterations(body: &Body, op: Op) -> bool {
-    let rank = body.operand_range(op, STEPS).len();
-    let range = |dimension| [0, 1, 2].map(|group| Bound::Dynamic(body.operand(op, group * rank + dimension)));
-    has_whole_ranges(body, op)
-        && (0..rank)
-            .all(|dimension| trips::count(body, range(dimension), false).is_some_and(|trips| trips > 0))
-}
-
-fn verify(body: &Body, op: Op) -> Verdict {
-    let (block, rank) = (region_block(body, op, 0), body.operand_range(op, STEPS).len());
-    if rank == 0 {
-        return Err(body.op_error(op, "needs at least one dimension"));
-    }
-    let mut steps = body.operand_group(op, STEPS).filter_map(|step| constant_int(body, step));
-    if steps.any(|step| step.is_zero() || step.is_negative()) {
-        return Err(body.op_error(op, "has a constant step that is not positive"));
-    }
-    if !body.arg_types(block).eq(std::iter::repeat_n(Type::INDEX, rank)) {
-        return Err(body.op_error(op, format_args!("needs {rank} induction variables of type index")));
-    }
-    let reduce = body.last_op(block).filter(|&last| body.is(last, REDUCE));
-    let reduce = reduce.ok_or_else(|| body.op_error(op, "needs its region to end with 'scf.reduce'"))?;
-    let (results, reductions) = (body.results(op).len(), body.regions(reduce).len());
-    if results != reductions {
-        return Err(body.op_error(op, format_args!("has {results} results, but {reductions} reductions")));
-    }
-    if results != body.operand_range(op, INITS).len() {
-        return Err(
-            body.op_error(op, format_args!("needs an initial value for each of its {results} results"))
-        );
-    }
-    if !body.operand_types(reduce).eq(body.result_types(op)) {
-        return Err(body.op_error(reduce, "needs operands of the types of its loop's results"));
-    }
-    if !body.operand_group(op, INITS).map(|value| body.ty(value)).eq(body.result_types(op)) {
-        return Err(body.op_error(op, "needs initial values of the types of its results"));
-    }
-    Ok(())
-}
-
-fn verify_reductions(body: &Body, op: Op) -> Verdict {
-    if body.operands(op).len() != body.regions(op).len() {
-        return Err(body.op_error(op, "needs one region for each operand"));
-    }
-    for (number, ty) in body.operand_types(op).enumerate() {
-        let block = region_block(body, op, number);
+fn verify_reductions(reduce: Reduce<'_>) -> Verdict {
+    let body = reduce.body;
+    reduce
+        .require(reduce.values().len() == reduce.reductions().len(), "needs one region for each operand")?;
+    for (number, (value, &region)) in reduce.values().zip(reduce.reductions()).enumerate() {
+        let (ty, block) = (body.ty(value), region_block(body, region));
         if !body.arg_types(block).eq([ty, ty]) {
             let ty = body.ctx().type_to_string(ty);
-            return Err(
-                body.op_error(op, format_args!("needs two arguments of type '{ty}' in region #{number}"))
-            );
+            return Err(reduce.error(format_args!("needs two arguments of type '{ty}' in region #{number}")));
         }
-        if !body.last_op(block).is_some_and(|last| body.is(last, REDUCE_RETURN)) {
-            return Err(
-                body.op_error(op, format_args!("needs region #{number} to end with 'scf.reduce.return'"))
-            );
-        }
+        let returns = body.last_op(block).is_some_and(|last| body.is(last, REDUCE_RETURN));
+        reduce.require(returns, format_args!("needs region #{number} to end with 'scf.reduce.return'"))?;
     }
     Ok(())
 }
 
-fn verify_reduce_return(body: &Body, op: Op) -> Verdict {
-    match body.block_of(op).and_then(|block| body.arg_types(block).next()) {
-        Some(ty) if ty != body.ty(body.operand(op, 0)) => {
-            let ty = body.ctx().type_to_string(ty);
-            Err(body.op_error(op, format_args!("must give '{ty}', the type that is reduced")))
+fn verify_reduce_return(end: ReduceReturn<'_>) -> Verdict {
+    match end.body.block_of(end.op).and_then(|block| end.body.arg_types(block).next()) {
+        Some(ty) if ty != end.type_of(end.result()) => {
+            let ty = end.ctx().type_to_string(ty);
+            Err(end.error(format_args!("must give '{ty}', the type that is reduced")))
         }
         _ => Ok(()),
     }
@@ -166,15 +174,19 @@ fn parse(p: &mut OpParser<'_>, spec: &mut OpSpec) -> ParseResult<()> {
     p.resolve_all(&inits, &spec.results.clone(), spec)
 }
 
-fn print(p: &mut OpPrinter<'_>, body: &Body, op: Op) {
-    syntax::print_tuple(p, " ", body.args(region_block(body, op, 0)).iter().copied());
-    for (group, word) in [" = ", " to ", " step ", " init "].into_iter().enumerate() {
-        if !body.operand_range(op, group).is_empty() {
-            syntax::print_tuple(p, word, body.operand_group(op, group));
-        }
+fn print(p: &mut OpPrinter<'_>, this: Parallel<'_>) {
+    syntax::print_tuple(p, " ", this.induction_variables().iter().copied());
+    let lists = [
+        (" = ", this.lower_bound()),
+        (" to ", this.upper_bound()),
+        (" step ", this.step()),
+        (" init ", this.init_vals()),
+    ];
+    for (word, values) in lists.into_iter().filter(|(_, values)| !values.is_empty()) {
+        syntax::print_tuple(p, word, values);
     }
-    syntax::print_optional_results(p, body, op);
+    syntax::print_optional_results(p, &this);
     p.text(" ");
-    p.region(body.region(op, 0), RegionStyle::empty());
-    p.attr_dict(op, &["operandSegmentSizes"]);
+    p.region(this.region(), RegionStyle::empty());
+    p.attr_dict(this.op, &["operandSegmentSizes"]);
 }

@@ -1,7 +1,7 @@
 //! Pieces of syntax that several ops share.
 
 use isopass_ir::text::{Argument, OpParser, OpPrinter, OperandList, ParseResult, RegionStyle};
-use isopass_ir::{Body, Diagnostic, Op, OpSpec, Type, Value};
+use isopass_ir::{Diagnostic, OpRef, OpSpec, Type, Value};
 use smallvec::SmallVec;
 
 pub(super) type Arguments = SmallVec<[Argument; 4]>;
@@ -66,21 +66,21 @@ pub(super) fn print_assignments(
 }
 
 /// Writes ` -> type` or ` -> (types)`, unless the op has no results.
-pub(super) fn print_optional_results(p: &mut OpPrinter<'_>, body: &Body, op: Op) {
-    if !body.results(op).is_empty() {
+pub(super) fn print_optional_results(p: &mut OpPrinter<'_>, op: &OpRef<'_>) {
+    if !op.body.results(op.op).is_empty() {
         p.text(" -> ");
-        p.result_types(body.result_types(op));
+        p.result_types(op.body.result_types(op.op));
     }
 }
 
 /// Writes ` -> (types)`, unless the op has no results. Gives the style of its regions: with no results, their
 /// terminators go without saying.
-pub(super) fn print_enclosed_results(p: &mut OpPrinter<'_>, body: &Body, op: Op) -> RegionStyle {
-    if body.results(op).is_empty() {
+pub(super) fn print_enclosed_results(p: &mut OpPrinter<'_>, op: &OpRef<'_>) -> RegionStyle {
+    if op.body.results(op.op).is_empty() {
         return RegionStyle::NO_TERMINATOR;
     }
     p.text(" -> (");
-    p.types(body.result_types(op));
+    p.types(op.body.result_types(op.op));
     p.text(")");
     RegionStyle::empty()
 }

@@ -1,25 +1,22 @@
 //! `scf.while` and `scf.condition`.
 
-use isopass_ir::def::{Edge, OpDef, RegionBranch, RegionShape, Traits, TypeConstraint, Verdict};
+use isopass_ir::def::{Edge, RegionBranch, RegionShape, Traits, TypeConstraint, Verdict};
 use isopass_ir::text::{OpParser, OpPrinter, OperandList, ParseResult, RegionStyle};
-use isopass_ir::{Attr, Body, Op, OpSpec, RunsAtLeastOnce, TypeList};
+use isopass_ir::{Attr, Block, Body, Op, OpRef, OpSpec, RunsAtLeastOnce, TypeList, ops};
 
 use super::syntax::{self, Arguments};
-use super::{CONDITION, WHILE, YIELD, patterns, region_block};
+use super::{CONDITION, WHILE, YIELD, block_end, patterns, region_block};
 use crate::condition::truth;
 
-/// The region that computes the condition.
-pub(super) const BEFORE: usize = 0;
-/// The region that runs while the condition holds.
-pub(super) const AFTER: usize = 1;
-
-pub(super) fn definitions() -> [OpDef; 2] {
-    let repeat = OpDef::new(WHILE)
-        .summary("A loop that runs while a condition holds")
-        .variadic_operand("inits", TypeConstraint::ANY)
-        .variadic_result("results", TypeConstraint::ANY)
-        .region("before", RegionShape::OneBlock)
-        .region("after", RegionShape::OneBlock)
+ops! {
+    /// A loop that runs while a condition holds.
+    pub op While = "scf.while" {
+        variadic_operand inits: TypeConstraint::ANY;
+        variadic_result results: TypeConstraint::ANY;
+        /// The region that computes the condition.
+        region before: RegionShape::OneBlock;
+        /// The region that runs while the condition holds.
+        region after: RegionShape::OneBlock;
         .recursive_effects()
         .traits(Traits::LOOP | Traits::SINGLE_BLOCK)
         .extension(RunsAtLeastOnce(|_, _| true))
@@ -27,16 +24,40 @@ pub(super) fn definitions() -> [OpDef; 2] {
         .verify(verify)
         .region_branch(Repeated)
         .patterns(patterns::while_loop::all())
-        .patterns(patterns::channels::all());
-    let condition = OpDef::new(CONDITION)
-        .summary("Goes on with its loop, or leaves it")
-        .operand("condition", TypeConstraint::I1)
-        .variadic_operand("args", TypeConstraint::ANY)
+        .patterns(patterns::channels::all())
+    }
+
+    /// Goes on with its loop, or leaves it.
+    pub op Condition = "scf.condition" {
+        operand condition: TypeConstraint::I1;
+        variadic_operand args: TypeConstraint::ANY;
         .pure()
         .traits(Traits::TERMINATOR)
         .parents([WHILE])
-        .format("`(` $condition `)` attr-dict ($args^ `:` type($args))?");
-    [repeat, condition]
+        .format("`(` $condition `)` attr-dict ($args^ `:` type($args))?")
+    }
+}
+
+impl<'b> While<'b> {
+    /// The block that computes the condition.
+    pub fn before_block(self) -> Block {
+        region_block(self.body, self.before())
+    }
+
+    /// The block that runs while the condition holds.
+    pub fn after_block(self) -> Block {
+        region_block(self.body, self.after())
+    }
+
+    /// What ends the first block.
+    pub fn test(self) -> Condition<'b> {
+        Condition::new(self.body, block_end(self.body, self.before_block()))
+    }
+
+    /// The `scf.yield` that ends the second block.
+    pub fn terminator(self) -> Op {
+        block_end(self.body, self.after_block())
+    }
 }
 
 struct Repeated;
@@ -50,27 +71,28 @@ impl RegionBranch for Repeated {
         known: &[Option<Attr>],
         edge: &mut dyn FnMut(Edge),
     ) {
+        let this = While::new(body, op);
         let source = from.unwrap_or(op);
         let count = body.operands(source).len();
         if !body.is(source, CONDITION) {
-            return edge(Edge::enter(body.region(op, BEFORE), 0..count, 0));
+            return edge(Edge::enter(this.before(), 0..count, 0));
         }
         let holds = truth(known.first().copied().flatten());
         if holds != Some(false) {
-            edge(Edge::enter(body.region(op, AFTER), 1..count, 0));
+            edge(Edge::enter(this.after(), Condition::ARGS..count, 0));
         }
         if holds != Some(true) {
-            edge(Edge::leave(1..count));
+            edge(Edge::leave(Condition::ARGS..count));
         }
     }
 }
 
-fn verify(body: &Body, op: Op) -> Verdict {
-    for (region, name, terminator) in [(BEFORE, "before", CONDITION), (AFTER, "after", YIELD)] {
-        if !body.last_op(region_block(body, op, region)).is_some_and(|last| body.is(last, terminator)) {
-            let message = format_args!("needs its region '{name}' to end with '{}'", terminator.name());
-            return Err(body.op_error(op, message));
-        }
+fn verify(this: While<'_>) -> Verdict {
+    for (block, name, end) in
+        [(this.before_block(), "before", CONDITION), (this.after_block(), "after", YIELD)]
+    {
+        let ends_well = this.body.last_op(block).is_some_and(|last| this.body.is(last, end));
+        this.require(ends_well, format_args!("needs its region '{name}' to end with '{}'", end.name()))?;
     }
     Ok(())
 }
@@ -97,13 +119,14 @@ fn parse(p: &mut OpParser<'_>, spec: &mut OpSpec) -> ParseResult<()> {
     p.attr_dict_with_keyword(spec)
 }
 
-fn print(p: &mut OpPrinter<'_>, body: &Body, op: Op) {
-    syntax::print_assignments(p, " ", body.args(region_block(body, op, BEFORE)), body.operands(op));
+fn print(p: &mut OpPrinter<'_>, this: While<'_>) {
+    let OpRef { body, op, .. } = *this;
+    syntax::print_assignments(p, " ", body.args(this.before_block()), this.inits());
     p.text(" : ");
     p.functional_type(body.operand_types(op), body.result_types(op));
     p.text(" ");
-    p.region(body.region(op, BEFORE), RegionStyle::empty());
+    p.region(this.before(), RegionStyle::empty());
     p.text(" do ");
-    p.region(body.region(op, AFTER), RegionStyle::ENTRY_ARGUMENTS);
+    p.region(this.after(), RegionStyle::ENTRY_ARGUMENTS);
     p.attr_dict_with_keyword(op, &[]);
 }

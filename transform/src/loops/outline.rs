@@ -1,7 +1,7 @@
 //! Moves an op to a function of its own.
 
 use hashbrown::HashSet;
-use isopass_dialects::scf::{self, ExecuteRegionOp};
+use isopass_dialects::scf::{self, ExecuteRegion};
 use isopass_dialects::{arith, func};
 use isopass_ir::{Body, Ident, InsertPoint, Mapping, Op, Rewriter, Type, TypeList, Value, WalkOrder};
 
@@ -16,10 +16,11 @@ pub(crate) struct Outlined {
 /// Leaves in the op's place an `scf.execute_region` that calls the function with the values that the op captured.
 pub(crate) fn outline(body: &mut Body, op: Op, name: Ident) -> Outlined {
     let (results, loc): (TypeList, _) = (body.result_types(op).collect(), body.loc(op));
-    let wrapper = ExecuteRegionOp::build(&mut Rewriter::before(body, op), &results);
-    body.results(op).zip(body.results(wrapper.op())).for_each(|(old, new)| body.replace_uses(old, new));
+    let wrapper = ExecuteRegion::build_with_block(&mut Rewriter::before(body, op), &results);
+    body.results(op).zip(body.results(wrapper)).for_each(|(old, new)| body.replace_uses(old, new));
 
-    let (captured, inside) = (captured_values(body, op), InsertPoint::End(wrapper.entry_block(body)));
+    let (captured, inside) =
+        (captured_values(body, op), InsertPoint::End(ExecuteRegion::new(body, wrapper).entry_block()));
     let inputs: TypeList = captured.iter().map(|&value| body.ty(value)).collect();
     let mut rewriter = Rewriter::new(body, inside, loc);
     let call = func::call(&mut rewriter, name, &captured, &results);

@@ -1,7 +1,7 @@
 //! `loop.unroll` and `loop.outline`.
 
 use hashbrown::{HashMap, HashSet};
-use isopass_dialects::scf::ForOp;
+use isopass_dialects::scf::For;
 use isopass_ir::def::{AttrConstraint, OpDef, Prop, Traits};
 use isopass_ir::{Body, BodyId, Diagnostic, Ident, InsertPoint, Op, SymbolTable, WalkOrder};
 
@@ -41,7 +41,7 @@ fn run_unroll(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
     cx.for_each_target(&targets, |_, body, op| {
         let loc = body.loc(op);
         let unrolled =
-            ForOp::of(body, op).ok_or("it is no 'scf.for'").and_then(|it| unroll(body, it, factor));
+            if body.is(op, For::KEY) { unroll(body, op, factor) } else { Err("it is no 'scf.for'") };
         unrolled.map_err(|reason| {
             let error = script.op_error(this, format_args!("cannot unroll an op, because {reason}"));
             TransformError::silenceable(error.with_note(loc, "the payload op is here"))

@@ -4,7 +4,7 @@
 use hashbrown::HashMap;
 use isopass_dialects::arith::{IntPredicate, constant_i64};
 use isopass_dialects::func;
-use isopass_dialects::scf::ForOp;
+use isopass_dialects::scf::For;
 use isopass_ir::{Block, Body, Value};
 use isopass_runtime::Runtime;
 use proptest::prelude::*;
@@ -102,12 +102,11 @@ fn evaluate(
             ("arith.constant", _) => vec![constant_i64(body, body.result(op, 0)).unwrap().into()],
             ("arith.select", &[condition, yes, no]) => vec![if condition != 0 { yes } else { no }],
             ("scf.for", &[mut at, upper, step, ref inits @ ..]) => {
-                let (it, mut carried) = (ForOp::of(body, op).unwrap(), inits.to_vec());
-                assert_eq!(it.is_unsigned(body), counter.is_unsigned);
+                let (it, mut carried) = (For::of(body, op).unwrap(), inits.to_vec());
+                assert_eq!(it.unsigned_cmp(), counter.is_unsigned);
                 while at < upper {
                     assert!(step > 0 && at + step <= counter.largest(), "the counter wraps");
-                    carried =
-                        evaluate(body, it.block(body), counter, &[&[at], &carried[..]].concat(), values);
+                    carried = evaluate(body, it.block(), counter, &[&[at], &carried[..]].concat(), values);
                     at += step;
                 }
                 carried

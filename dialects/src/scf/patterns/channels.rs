@@ -15,9 +15,7 @@ use isopass_ir::{Block, Body, MatchResult, NoMatch, Op, Pattern, Rewriter, Value
 use smallvec::{SmallVec, smallvec};
 
 use super::{Values, is_local, rebuild, replace_kept};
-use crate::scf::for_loop::FIRST_INIT;
-use crate::scf::while_loop::{AFTER, BEFORE};
-use crate::scf::{FOR, WHILE, YIELD, block_end, region_block};
+use crate::scf::{Condition, For, WHILE, While, YIELD, Yield, block_end};
 
 /// Up to this many lanes, comparing each pair is quicker than hashing.
 const FEW_LANES: usize = 16;
@@ -52,21 +50,22 @@ impl Channel {
         ensure(lanes.max(carried) >= least_lanes, "it passes too few values")?;
         let mut channels = Channels::new();
         if is_while {
-            let [before, after] = [BEFORE, AFTER].map(|region| region_block(body, op, region));
-            let sources = smallvec![(op, 0), (block_end(body, after), 0)];
+            let this = While::new(body, op);
+            let (before, after) = (this.before_block(), this.after_block());
+            let sources = smallvec![(op, While::INITS), (this.terminator(), Yield::RESULTS)];
             channels.push(Self { lanes: carried, sources, block: Some((before, 0)), results: None });
-            let sources = smallvec![(block_end(body, before), 1)];
+            let sources = smallvec![(this.test().op, Condition::ARGS)];
             channels.push(Self { lanes, sources, block: Some((after, 0)), results });
-        } else if body.is(op, FOR) {
-            let block = region_block(body, op, 0);
-            let sources = smallvec![(op, FIRST_INIT), (block_end(body, block), 0)];
+        } else if let Some(this) = For::of(body, op) {
+            let block = this.block();
+            let sources = smallvec![(op, For::INIT_ARGS), (block_end(body, block), Yield::RESULTS)];
             channels.push(Self { lanes, sources, block: Some((block, 1)), results });
         } else {
             let mut sources = SmallVec::new();
             for block in body.regions(op).iter().flat_map(|&region| body.blocks(region)) {
                 let last = block_end(body, block);
                 if body.is(last, YIELD) {
-                    sources.push((last, 0));
+                    sources.push((last, Yield::RESULTS));
                 } else {
                     let may_yield = !body.info(last).is_registered() && body.successors(last).is_empty();
                     ensure(!may_yield, "an unknown terminator may give its results")?;
@@ -123,6 +122,10 @@ impl Arrivals {
 }
 
 /// What arrives in each lane of the channels, numbered one after another.
+///
+/// In `for iter_args(%a = %x, %b = %x, %c = %x) { yield %b, %a, %y }`, each lane is sent `%x` directly, and the last
+/// also `%y`. Lanes 0 and 1 feed each other, which adds nothing new. So `%x` alone arrives in those two, and several
+/// values in lane 2.
 fn arrivals(body: &Body, channels: &[Channel]) -> SmallVec<[Arrivals; 8]> {
     let lane_of = |value| {
         let ValueDef::Argument(owner, number) = body.value_def(value) else { return None };
@@ -131,7 +134,9 @@ fn arrivals(body: &Body, channels: &[Channel]) -> SmallVec<[Arrivals; 8]> {
         let earlier: usize = channels[..place].iter().map(|channel| channel.lanes).sum();
         Some(earlier + number.checked_sub(channels[place].block?.1)?)
     };
-    let (mut all, mut feeds) = (SmallVec::<[Arrivals; 8]>::new(), SmallVec::<[(usize, usize); 8]>::new());
+    let mut all = SmallVec::<[Arrivals; 8]>::new();
+    // Each pair is a lane, and one to which its argument is sent.
+    let mut feeds = SmallVec::<[(usize, usize); 8]>::new();
     for channel in channels {
         for lane in 0..channel.lanes {
             let mut direct = Arrivals::Nothing;
@@ -160,10 +165,9 @@ fn arrivals(body: &Body, channels: &[Channel]) -> SmallVec<[Arrivals; 8]> {
 /// Gives the uses of an input to `value`, and says whether it had any.
 #[inline]
 fn redirect(body: &mut Body, input: Option<Value>, value: Value) -> bool {
-    input
-        .filter(|&input| input != value && body.is_used(input))
-        .map(|input| body.replace_uses(input, value))
-        .is_some()
+    let Some(input) = input.filter(|&input| input != value && body.is_used(input)) else { return false };
+    body.replace_uses(input, value);
+    true
 }
 
 /// An input at which only one outer value ever arrives is that value.
@@ -175,10 +179,9 @@ fn forward_invariants(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
         if let Arrivals::One(value) = arrived
             && !is_local(rewriter, value, op)
         {
-            channel
-                .inputs(rewriter, lane)
-                .into_iter()
-                .for_each(|input| changed |= redirect(rewriter, input, value));
+            for input in channel.inputs(rewriter, lane) {
+                changed |= redirect(rewriter, input, value);
+            }
         }
     }
     ensure(changed, "each used input gets several values, or an inner one")

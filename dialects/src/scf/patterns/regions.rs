@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::replace_by_block;
 use crate::cf;
-use crate::scf::{EXECUTE_REGION, ExecuteRegionOp, YIELD, block_end, index_switch};
+use crate::scf::{EXECUTE_REGION, ExecuteRegion, IndexSwitch, YIELD, block_end};
 
 pub(in crate::scf) fn of_execute_region() -> [Pattern; 2] {
     [
@@ -17,7 +17,8 @@ pub(in crate::scf) fn of_execute_region() -> [Pattern; 2] {
 
 pub(in crate::scf) fn of_index_switch() -> [Pattern; 1] {
     [Pattern::new("FoldConstantCase", |rewriter, op| {
-        let region = index_switch::region_for(rewriter, op, rewriter.constant(rewriter.operand(op, 0)));
+        let switch = IndexSwitch::new(rewriter, op);
+        let region = switch.region_for(rewriter.constant(switch.arg()));
         let block =
             region.and_then(|region| rewriter.entry_block(region)).ok_or("the index is not constant")?;
         replace_by_block(rewriter, op, block, &[]);
@@ -26,8 +27,9 @@ pub(in crate::scf) fn of_index_switch() -> [Pattern; 1] {
 }
 
 fn inline_block(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
-    ensure(!ExecuteRegionOp(op).is_no_inline(rewriter), "it is marked no_inline")?;
-    let block = rewriter.only_block(rewriter.region(op, 0)).ok_or("it has several blocks")?;
+    let this = ExecuteRegion::new(rewriter, op);
+    ensure(!this.no_inline(), "it is marked no_inline")?;
+    let block = rewriter.only_block(this.region()).ok_or("it has several blocks")?;
     ensure(rewriter.is(block_end(rewriter, block), YIELD), "its block does not yield")?;
     replace_by_block(rewriter, op, block, &[]);
     Ok(())
@@ -35,15 +37,15 @@ fn inline_block(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 
 /// The op's block is split, and the region's blocks go between the halves.
 fn inline_blocks(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
-    let this = ExecuteRegionOp(op);
-    ensure(!this.is_no_inline(rewriter), "it is marked no_inline")?;
+    let this = ExecuteRegion::new(rewriter, op);
+    ensure(!this.no_inline(), "it is marked no_inline")?;
     let takes_blocks =
         |parent| rewriter.has_traits(parent, Traits::FUNCTION) || rewriter.is(parent, EXECUTE_REGION);
     ensure(rewriter.parent_op(op).is_some_and(takes_blocks), "its parent may not have several blocks")?;
     ensure(rewriter.ctx().find_op(cf::BR.name()).is_some(), "the dialect 'cf' is not registered")?;
     let (block, outer) = rewriter.block_of(op).zip(rewriter.region_of(op)).ok_or("it is detached")?;
 
-    let (region, entry) = (this.region(rewriter), this.entry_block(rewriter));
+    let (region, entry) = (this.region(), this.entry_block());
     let (head, tail) = cf::blocks::split(rewriter, block, op);
     let (types, loc) = (rewriter.result_types(op).collect::<TypeList>(), rewriter.loc(op));
     let results = rewriter.add_args(tail, &types, loc).to_vec();

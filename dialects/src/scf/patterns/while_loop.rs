@@ -8,8 +8,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Values, is_idle, rebuild, replace_kept};
 use crate::arith::{self, IntPredicate};
-use crate::scf::while_loop::{AFTER, BEFORE};
-use crate::scf::{IfOp, block_end, region_block};
+use crate::scf::{Condition, If, While};
 
 pub(in crate::scf) fn all() -> [Pattern; 4] {
     [
@@ -32,15 +31,20 @@ struct Parts {
 impl Parts {
     #[inline]
     fn of(body: &Body, op: Op) -> Self {
-        let [before, after] = [BEFORE, AFTER].map(|region| region_block(body, op, region));
-        let test = block_end(body, before);
-        Self { before, after, test, condition: body.operand(test, 0) }
+        let this = While::new(body, op);
+        let test = this.test();
+        Self {
+            before: this.before_block(),
+            after: this.after_block(),
+            test: test.op,
+            condition: test.condition(),
+        }
     }
 
     /// Each value that the test forwards, with the argument of `after` that gets it.
     #[inline]
     fn forwarded(self, body: &Body) -> impl Iterator<Item = (Value, Value)> {
-        body.operands(self.test).skip(1).zip(body.args(self.after).iter().copied())
+        Condition::new(body, self.test).args().zip(body.args(self.after).iter().copied())
     }
 }
 
@@ -48,7 +52,7 @@ impl Parts {
 fn with_new_results(rewriter: &mut Rewriter<'_>, op: Op, test: Op) -> Op {
     let mut spec = rewriter.spec_of(op);
     spec.attrs.clear();
-    spec.results = rewriter.operand_types(test).skip(1).collect();
+    spec.results = Condition::new(rewriter, test).args().map(|sent| rewriter.ty(sent)).collect();
     rebuild(rewriter, op, spec)
 }
 
@@ -91,13 +95,16 @@ fn repeated_comparison(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 }
 
 /// A test that forwards just the arguments of `before` does so in their order.
+///
+/// For `before(%a, %b)` with `condition(%c) %b, %a`, the places are `[1, 0]`. The test then forwards `%a, %b`, and
+/// the users of `after`'s arguments and of the results go to the one at their place.
 fn align_arguments(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let Parts { before, after, test, condition } = Parts::of(rewriter, op);
-    let (arguments, sent) = (rewriter.args(before), rewriter.operands(test).slice(1..));
+    let (arguments, sent) = (rewriter.args(before), Condition::new(rewriter, test).args());
     let is_reordered = sent.len() == arguments.len() && !sent.clone().eq(arguments.iter().copied());
     ensure(is_reordered, "the test does not reorder the arguments")?;
-    let (mut places, mut seen): (_, SmallVec<[bool; 16]>) =
-        (SmallVec::<[usize; 4]>::new(), smallvec![false; sent.len()]);
+    let mut places = SmallVec::<[usize; 4]>::new();
+    let mut seen: SmallVec<[bool; 16]> = smallvec![false; sent.len()];
     for value in sent {
         match rewriter.value_def(value) {
             ValueDef::Argument(block, place)
@@ -111,7 +118,7 @@ fn align_arguments(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let aligned: Values = [condition].into_iter().chain(arguments.iter().copied()).collect();
     rewriter.set_operands(test, &aligned);
     let (count, loc) = (places.len(), rewriter.loc(op));
-    for &value in &aligned[1..] {
+    for &value in &aligned[Condition::ARGS..] {
         let ty = rewriter.ty(value);
         rewriter.add_arg(after, ty, loc);
     }
@@ -129,33 +136,31 @@ fn align_arguments(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 /// What an `scf.if` just before the test does under the loop's condition, `after` can do first.
 fn move_if_down(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let parts @ Parts { before, after, test, condition } = Parts::of(rewriter, op);
-    let guard = rewriter.prev_op(test).and_then(|op| IfOp::of(rewriter, op));
-    let guard = guard
-        .filter(|guard| guard.condition(rewriter) == condition)
-        .ok_or("no scf.if on the condition ends it")?;
-    ensure(
-        guard.else_block(rewriter).is_none_or(|block| is_idle(rewriter, block)),
-        "the else block does something",
-    )?;
+    let guard = rewriter.prev_op(test).and_then(|op| If::of(rewriter, op));
+    let guard =
+        guard.filter(|guard| guard.condition() == condition).ok_or("no scf.if on the condition ends it")?;
+    ensure(guard.else_block().is_none_or(|block| is_idle(rewriter, block)), "the else block does something")?;
 
-    let (block, then_yield) = (guard.then_block(rewriter), guard.then_yield(rewriter));
+    let (block, then_yield) = (guard.then_block(), guard.then_yield());
+    let (else_yield, guard) = (guard.else_yield(), guard.op);
     let mut sent = rewriter.operands(test).to_vec();
     let taken: SmallVec<[_; 4]> = (parts.forwarded(rewriter).enumerate())
         .filter_map(|(lane, (value, argument))| match rewriter.value_def(value) {
-            ValueDef::Result(owner, number) if owner == guard.0 => Some((lane, number, argument)),
+            ValueDef::Result(owner, number) if owner == guard => Some((lane, number, argument)),
             _ => None,
         })
         .collect();
     forward_captures(rewriter, block, before, after, &mut sent);
     for (lane, number, argument) in taken {
-        sent[1 + lane] = rewriter.operand(block_end(rewriter, region_block(rewriter, guard.0, 1)), number);
+        let else_yield = else_yield.expect("an scf.if with results has an else block");
+        sent[Condition::ARGS + lane] = rewriter.operand(else_yield, number);
         let computed = rewriter.operand(then_yield, number);
         rewriter.replace_uses(argument, computed);
     }
     rewriter.set_operands(test, &sent);
     rewriter.erase_op(then_yield);
     rewriter.splice_block(block, InsertPoint::Start(after), &[]);
-    rewriter.erase_op(guard.0);
+    rewriter.erase_op(guard);
     let new = with_new_results(rewriter, op, test);
     replace_kept(rewriter, op, new, |_| true);
     Ok(())
