@@ -36,10 +36,9 @@ struct Signs {
 impl Program {
     /// Looks the name up as a shell does.
     pub(crate) fn find(name: &OsStr) -> Option<Self> {
-        let path = find_executable(name)?;
-        let mut head = Vec::new();
-        // A program may be executable and yet not readable.
-        let _ = File::open(&path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
+        let named = find_executable(name)?;
+        let path = behind_pyenv_shim(&named).unwrap_or(named);
+        let head = head_of(&path);
         let mut program = Self { path, libraries: Vec::new(), signs: Signs::default() };
         // The loader finds libraries from the real path.
         let real_path = fs::canonicalize(&program.path).ok()?;
@@ -105,6 +104,24 @@ impl Signs {
         }
         Ok(())
     }
+}
+
+/// Empty if the program is executable and yet not readable.
+fn head_of(program: &Path) -> Vec<u8> {
+    let mut head = Vec::new();
+    let _ = File::open(program).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
+    head
+}
+
+/// With pyenv, what pip installs is reached through a script that ends in `exec "PYENV" exec "$program" "$@"`.
+fn behind_pyenv_shim(script: &Path) -> Option<PathBuf> {
+    let text = String::from_utf8(head_of(script)).ok()?;
+    let last_line = text.lines().next_back()?;
+    let manager = last_line.strip_prefix("exec \"")?.strip_suffix(r#"" exec "$program" "$@""#)?;
+    let pyenv = Path::new(manager).ends_with("pyenv").then_some(manager)?;
+    let answer =
+        Command::new(pyenv).arg("which").arg(script.file_name()?).stdin(Stdio::null()).output().ok()?;
+    find_executable(OsStr::from_bytes(answer.stdout.trim_ascii_end()))
 }
 
 pub(crate) fn find_executable(name: &OsStr) -> Option<PathBuf> {

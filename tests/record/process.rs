@@ -59,6 +59,26 @@ fn a_script_runs_once_and_gets_no_flags() {
 }
 
 #[test]
+fn a_compiler_from_pip_is_known_behind_pyenv() {
+    let scratch = Scratch::new();
+    fs::create_dir_all(scratch.path("lib/python3.11/site-packages/tool/compiler/_mlir_libs")).unwrap();
+    fs::create_dir(scratch.path("bin")).unwrap();
+    let write_script = |name: &str, text: &str| {
+        scratch.write(name, &format!("#!/bin/sh\n{text}\n"));
+        fs::set_permissions(scratch.path(name), fs::Permissions::from_mode(0o755)).unwrap();
+    };
+    let as_pip_writes = "from tool.main import main\nsys.argv[0] = name\nsys.exit(main())";
+    write_script("bin/compile", &format!("echo ' --mlir-timing' \"$@\"\nexit\n{as_pip_writes}"));
+    write_script(
+        "pyenv",
+        r#"if [ "$1" = which ]; then echo bin/compile; else shift 2; bin/compile "$@"; fi"#,
+    );
+    write_script("compile", "program=compile\nexec \"./pyenv\" exec \"$program\" \"$@\"");
+    let output = succeed(&mut scratch.record(&["--", "./compile", "in.mlir"]));
+    assert_eq!(output.stdout, b" --mlir-timing in.mlir --mlir-timing\n");
+}
+
+#[test]
 fn mistakes_are_refused_before_the_program_runs() {
     let scratch = Scratch::new();
     for (arguments, message) in [

@@ -160,3 +160,15 @@ fn a_limit_on_patterns_finds_the_one_that_changes_the_output() {
     assert!(culprit.pattern.ends_with("AddIAddConstant"), "{culprit:?}");
     assert_eq!([culprit.op, culprit.symbol, culprit.location], ["arith.addi", "sum", "in.mlir:4:8"]);
 }
+
+#[test]
+#[ignore = "needs mlir-opt and a C++ compiler"]
+fn the_inliners_pipelines_are_its_tasks() {
+    let scratch = Scratch::new();
+    succeed(&mut scratch.record(&["--", "mlir-opt-22", "in.mlir", "--inline"]));
+    let trace = scratch.trace();
+    let (inliner, tasks) = (trace.runs_of("inline")[0], trace.spans("pipeline"));
+    assert!(tasks.len() >= 3 && inliner["args"]["id"].is_u64());
+    assert!(tasks.iter().all(|task| task["args"]["parent"] == inliner["args"]["id"]));
+    assert_eq!(trace.run("canonicalize", "sum")["ops_after"], 3);
+}

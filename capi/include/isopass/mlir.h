@@ -103,6 +103,9 @@ inline llvm::StringRef nearestSymbol(mlir::Operation *op) {
     return {};
 }
 
+/// MLIR is asked, since GCC and Clang give a trait different ids, and MLIR may have been built by the other.
+inline bool holdsSymbols(mlir::Operation *op) { return mlir::SymbolTable::getNearestSymbolTable(op) == op; }
+
 /// A span with the name, symbol and location of `op`, which may be null.
 inline isopass_span spanOn(llvm::StringRef tag, llvm::StringRef name, mlir::Operation *op) {
     isopass_span span{};
@@ -480,7 +483,7 @@ private:
         frames.push_back({Kind::Pass, &pass, name});
         beginSpan(span);
 
-        const bool isSymbolTable = anchor->hasTrait<mlir::OpTrait::SymbolTable>();
+        const bool isSymbolTable = holdsSymbols(anchor);
         const PatternScope ownScope{isSymbolTable ? anchor : nullptr, nullptr, {span.symbol.data, span.symbol.size}};
         const PatternScope outerScope = std::exchange(scope, ownScope);
         const bool mayFanOut = isNested || isSymbolTable;
@@ -586,7 +589,7 @@ private:
             member = member->getParentOp();
         }
         if (member == nullptr || member != scope.member) {
-            const bool holdsFunctions = member == nullptr || member->hasTrait<mlir::OpTrait::SymbolTable>();
+            const bool holdsFunctions = member == nullptr || holdsSymbols(member);
             scope.symbol = nearestSymbol(holdsFunctions ? op : member);
             scope.member = holdsFunctions ? nullptr : member;
         }
