@@ -5,14 +5,14 @@ use isopass_ir::def::{OpKey, Traits};
 use isopass_ir::{Body, Op, Value};
 use smallvec::SmallVec;
 
-use crate::arith::{self, flags};
+use crate::arith;
 use crate::scf::For;
 use crate::ub::is_poison;
 
 /// How many values each search looks at before it gives up.
 const MAX_SEARCHED: usize = 32;
 
-/// The ops whose result is poison only if an operand is, and those for which that holds if they have no flags.
+/// The ops whose result is poison only if an operand is.
 const TOTAL: [OpKey; 15] = [
     arith::ANDI,
     arith::CMPI,
@@ -30,9 +30,6 @@ const TOTAL: [OpKey; 15] = [
     arith::SELECT,
     arith::XORI,
 ];
-const TOTAL_WITHOUT_OVERFLOW_FLAGS: [OpKey; 4] = [arith::ADDI, arith::MULI, arith::SUBI, arith::TRUNCI];
-/// The slot of the fast-math flags of `arith.cmpf`.
-const CMPF_FLAGS: usize = 1;
 
 type Values = SmallVec<[Value; 8]>;
 
@@ -71,8 +68,8 @@ fn with_their_sources(body: &Body, values: &[Value]) -> Values {
     for next in 0..MAX_SEARCHED {
         let Some(&value) = all.get(next) else { break };
         let Some(op) = body.defining_op(value) else { continue };
-        if body.is(op, arith::SELECT) {
-            all.push(body.operand(op, 0));
+        if let Some(select) = arith::Select::of(body, op) {
+            all.push(select.condition());
         } else if body.has_traits(op, Traits::ELEMENTWISE) && body.op_name(op).starts_with("arith.") {
             all.extend(body.operands(op));
         }
@@ -91,7 +88,13 @@ fn is_always_sound(body: &Body, value: Value) -> bool {
 
 fn makes_no_poison(body: &Body, op: Op) -> bool {
     let is_among = |keys: &[OpKey]| keys.iter().any(|&key| body.is(op, key));
-    is_among(&TOTAL)
-        || (is_among(&TOTAL_WITHOUT_OVERFLOW_FLAGS) && flags::of(body, op, 0) == 0)
-        || (body.is(op, arith::CMPF) && flags::of(body, op, CMPF_FLAGS) == 0)
+    if is_among(&[arith::ADDI, arith::MULI, arith::SUBI]) {
+        arith::Overflowing::new(body, op).overflow_flags() == 0
+    } else if let Some(truncate) = arith::TruncI::of(body, op) {
+        truncate.overflow_flags() == 0
+    } else if let Some(comparison) = arith::CmpF::of(body, op) {
+        comparison.fastmath() == 0
+    } else {
+        is_among(&TOTAL)
+    }
 }

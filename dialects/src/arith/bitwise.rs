@@ -2,50 +2,92 @@
 
 use isopass_ir::def::{OpDef, OpKey};
 use isopass_ir::num::Int;
-use isopass_ir::{Attr, Body, Fold, MatchResult, Op, Pattern, Rewriter, Value, ensure};
+use isopass_ir::{Attr, Body, Fold, MatchResult, Op, Pattern, Rewriter, Value, ensure, ops};
 
 use super::elements::{all_are, combine, fold_binary, splat_int};
-use super::families::{commutative_int_binary, int_binary, with_exact_flag, with_overflow_flags};
-use super::matching::{
-    both_sources, complement, feeder, fuse_locations, other_operand, pair, replace, result_type,
+use super::families::commutative;
+use super::matching::{before_casts, complement, fuse_locations, other_operand, replace};
+use super::{
+    ANDI, Binary, CMPI, CmpI, EXTSI, EXTUI, Exact, IntBinary, IntPredicate, ORI, Overflowing, XORI, binary,
+    cast, cmpi, constant_bool,
 };
-use super::{ANDI, CMPI, EXTSI, EXTUI, MAXSI, MAXUI, MINSI, MINUI, ORI, SHLI, SHRSI, SHRUI, XORI};
-use super::{IntPredicate, binary, cast, cmpi, constant_bool};
+
+ops! {
+    /// Bitwise and.
+    pub op AndI = "arith.andi": IntBinary {
+        .with(commutative)
+        .fold(fold_and)
+        .pattern(before_extension("AndOfExtUI", ANDI, EXTUI))
+        .pattern(before_extension("AndOfExtSI", ANDI, EXTSI))
+    }
+
+    /// Bitwise or.
+    pub op OrI = "arith.ori": IntBinary {
+        .with(commutative)
+        .fold(fold_or)
+        .pattern(before_extension("OrOfExtUI", ORI, EXTUI))
+        .pattern(before_extension("OrOfExtSI", ORI, EXTSI))
+    }
+
+    /// Bitwise exclusive or.
+    pub op XOrI = "arith.xori": IntBinary {
+        .with(commutative)
+        .fold(fold_xor)
+        .pattern(before_extension("XOrIOfExtUI", XORI, EXTUI))
+        .pattern(before_extension("XOrIOfExtSI", XORI, EXTSI))
+        .pattern(Pattern::new("XOrINotCmpI", invert_comparison).fed_by(Binary::LHS, CMPI))
+    }
+
+    /// Shifts left.
+    pub op ShLI = "arith.shli": Overflowing {
+        .fold(|shift, constants| fold_shift(&shift, constants, Int::shl))
+    }
+
+    /// Shifts right, filling with zeros.
+    pub op ShRUI = "arith.shrui": Exact {
+        .pure()
+        .fold(|shift, constants| fold_shift(&shift, constants, Int::lshr))
+    }
+
+    /// Shifts right, filling with the sign.
+    pub op ShRSI = "arith.shrsi": Exact {
+        .pure()
+        .fold(|shift, constants| fold_shift(&shift, constants, Int::ashr))
+    }
+
+    /// The greater signed integer.
+    pub op MaxSI = "arith.maxsi": IntBinary {
+        .with(extreme(IntPredicate::Sgt, Int::is_signed_max, Int::is_signed_min))
+    }
+
+    /// The lesser signed integer.
+    pub op MinSI = "arith.minsi": IntBinary {
+        .with(extreme(IntPredicate::Slt, Int::is_signed_min, Int::is_signed_max))
+    }
+
+    /// The greater unsigned integer.
+    pub op MaxUI = "arith.maxui": IntBinary {
+        .with(extreme(IntPredicate::Ugt, Int::is_all_ones, Int::is_zero))
+    }
+
+    /// The lesser unsigned integer.
+    pub op MinUI = "arith.minui": IntBinary {
+        .with(extreme(IntPredicate::Ult, Int::is_zero, Int::is_all_ones))
+    }
+}
 
 pub(super) fn ops() -> [OpDef; 10] {
     [
-        commutative_int_binary(ANDI, "Bitwise and")
-            .fold(fold_and)
-            .pattern(before_extension("AndOfExtUI", ANDI, EXTUI))
-            .pattern(before_extension("AndOfExtSI", ANDI, EXTSI)),
-        commutative_int_binary(ORI, "Bitwise or")
-            .fold(fold_or)
-            .pattern(before_extension("OrOfExtUI", ORI, EXTUI))
-            .pattern(before_extension("OrOfExtSI", ORI, EXTSI)),
-        commutative_int_binary(XORI, "Bitwise exclusive or")
-            .fold(fold_xor)
-            .pattern(before_extension("XOrIOfExtUI", XORI, EXTUI))
-            .pattern(before_extension("XOrIOfExtSI", XORI, EXTSI))
-            .pattern(Pattern::new("XOrINotCmpI", invert_comparison).fed_by(0, CMPI)),
-        with_overflow_flags(shift(SHLI, "Shifts left", Int::shl)),
-        with_exact_flag(shift(SHRUI, "Shifts right, filling with zeros", Int::lshr)),
-        with_exact_flag(shift(SHRSI, "Shifts right, filling with the sign", Int::ashr)),
-        extreme(
-            MAXSI,
-            "The greater signed integer",
-            IntPredicate::Sgt,
-            Int::is_signed_max,
-            Int::is_signed_min,
-        ),
-        extreme(
-            MINSI,
-            "The lesser signed integer",
-            IntPredicate::Slt,
-            Int::is_signed_min,
-            Int::is_signed_max,
-        ),
-        extreme(MAXUI, "The greater unsigned integer", IntPredicate::Ugt, Int::is_all_ones, Int::is_zero),
-        extreme(MINUI, "The lesser unsigned integer", IntPredicate::Ult, Int::is_zero, Int::is_all_ones),
+        AndI::definition(),
+        OrI::definition(),
+        XOrI::definition(),
+        ShLI::definition(),
+        ShRUI::definition(),
+        ShRSI::definition(),
+        MaxSI::definition(),
+        MinSI::definition(),
+        MaxUI::definition(),
+        MinUI::definition(),
     ]
 }
 
@@ -72,9 +114,11 @@ fn opposed(body: &Body, [lhs, rhs]: [Value; 2]) -> Option<Value> {
     mask(rhs, lhs).or_else(|| mask(lhs, rhs))
 }
 
-fn fold_and(body: &Body, op: Op, constants: &[Option<Attr>]) -> Fold {
-    let operands @ [lhs, rhs] = pair(body, op);
-    if let Some(operand) = deciding_operand(body, operands, constants[1], Int::is_zero, Int::is_all_ones) {
+fn fold_and(this: AndI<'_>, constants: &[Option<Attr>]) -> Fold {
+    let (body, operands @ [lhs, rhs]) = (this.body, this.pair());
+    if let Some(operand) =
+        deciding_operand(body, operands, constants[Binary::RHS], Int::is_zero, Int::is_all_ones)
+    {
         operand.into()
     } else if opposed(body, operands).is_some() {
         splat_int(body.ctx(), body.ty(lhs), 0).into()
@@ -83,20 +127,20 @@ fn fold_and(body: &Body, op: Op, constants: &[Option<Attr>]) -> Fold {
     } else if other_operand(body, rhs, ANDI, lhs).is_some() {
         rhs.into()
     } else {
-        fold_binary(body, op, constants, |a: &Int, b| Some(a.and(b))).into()
+        fold_binary(&this, constants, |a: &Int, b| Some(a.and(b))).into()
     }
 }
 
-fn fold_or(body: &Body, op: Op, constants: &[Option<Attr>]) -> Fold {
-    let operands = pair(body, op);
-    let known = deciding_operand(body, operands, constants[1], Int::is_all_ones, Int::is_zero);
+fn fold_or(this: OrI<'_>, constants: &[Option<Attr>]) -> Fold {
+    let (body, operands) = (this.body, this.pair());
+    let known = deciding_operand(body, operands, constants[Binary::RHS], Int::is_all_ones, Int::is_zero);
     Fold::from(known.or_else(|| opposed(body, operands)))
-        .or_else(|| fold_binary(body, op, constants, |a: &Int, b| Some(a.or(b))).into())
+        .or_else(|| fold_binary(&this, constants, |a: &Int, b| Some(a.or(b))).into())
 }
 
-fn fold_xor(body: &Body, op: Op, constants: &[Option<Attr>]) -> Fold {
-    let [lhs, rhs] = pair(body, op);
-    if all_are(body, constants[1], Int::is_zero) {
+fn fold_xor(this: XOrI<'_>, constants: &[Option<Attr>]) -> Fold {
+    let (body, [lhs, rhs]) = (this.body, this.pair());
+    if all_are(body, constants[Binary::RHS], Int::is_zero) {
         lhs.into()
     } else if lhs == rhs {
         splat_int(body.ctx(), body.ty(lhs), 0).into()
@@ -105,54 +149,56 @@ fn fold_xor(body: &Body, op: Op, constants: &[Option<Attr>]) -> Fold {
     {
         rest.into()
     } else {
-        fold_binary(body, op, constants, |a: &Int, b| Some(a.xor(b))).into()
+        fold_binary(&this, constants, |a: &Int, b| Some(a.xor(b))).into()
     }
 }
 
 /// As in mlir-opt, a shift that gives poison, such as one by the width or more, is not folded.
-fn shift(key: OpKey, summary: &'static str, apply: fn(&Int, u32) -> Int) -> OpDef {
-    int_binary(key, summary).pure().fold(move |body, op, constants| {
-        if all_are(body, constants[1], Int::is_zero) {
-            return body.operand(op, 0).into();
-        }
-        let in_range = |amount: &Int| amount.to_u64().filter(|&bits| bits < amount.width().into());
-        let [Some(value), Some(amount)] = *constants else { return Fold::Unchanged };
-        let shifted = |value: &Int, amount: &Int| Some(apply(value, in_range(amount)? as u32));
-        combine(body.ctx(), result_type(body, op), [value, amount], shifted).into()
-    })
+fn fold_shift(shift: &Binary<'_>, constants: &[Option<Attr>], apply: fn(&Int, u32) -> Int) -> Fold {
+    if all_are(shift.body, constants[Binary::RHS], Int::is_zero) {
+        return shift.lhs().into();
+    }
+    let in_range = |amount: &Int| amount.to_u64().filter(|&bits| bits < amount.width().into());
+    let [Some(value), Some(amount)] = *constants else { return Fold::Unchanged };
+    let shifted = |value: &Int, amount: &Int| Some(apply(value, in_range(amount)? as u32));
+    combine(shift.ctx(), shift.result_type(), [value, amount], shifted).into()
 }
 
+/// Makes an op a minimum or a maximum.
 fn extreme(
-    key: OpKey,
-    summary: &'static str,
     wins: IntPredicate,
     always_wins: impl Fn(&Int) -> bool + Send + Sync + 'static,
     never_wins: impl Fn(&Int) -> bool + Send + Sync + 'static,
-) -> OpDef {
-    commutative_int_binary(key, summary).fold(move |body, op, constants| {
-        let winner = |a: &Int, b: &Int| Some(if wins.holds(a, b) { a } else { b }.clone());
-        Fold::from(deciding_operand(body, pair(body, op), constants[1], &always_wins, &never_wins))
-            .or_else(|| fold_binary(body, op, constants, winner).into())
-    })
+) -> impl FnOnce(OpDef) -> OpDef {
+    move |def| {
+        commutative(def).fold(move |body, op, constants| {
+            let this = Binary::new(body, op);
+            let winner = |a: &Int, b: &Int| Some(if wins.holds(a, b) { a } else { b }.clone());
+            let known =
+                deciding_operand(body, this.pair(), constants[Binary::RHS], &always_wins, &never_wins);
+            Fold::from(known).or_else(|| fold_binary(&this, constants, winner).into())
+        })
+    }
 }
 
 /// `logic(extend(a), extend(b))` is `extend(logic(a, b))`.
 fn before_extension(name: &'static str, logic: OpKey, extend: OpKey) -> Pattern {
     Pattern::new(name, move |rewriter, op| {
-        let [lhs, rhs] = both_sources(rewriter, op, extend).ok_or("the operands are not extended alike")?;
-        let ty = result_type(rewriter, op);
-        fuse_locations(rewriter, op, &pair(rewriter, op));
+        let this = Binary::new(rewriter, op);
+        let [lhs, rhs] = before_casts(&this, extend).ok_or("the operands are not extended alike")?;
+        let (extended, ty) = (this.pair(), this.result_type());
+        fuse_locations(rewriter, op, &extended);
         let narrow = binary(rewriter, logic, lhs, rhs);
         replace(rewriter, op, |rewriter| cast(rewriter, extend, narrow, ty))
     })
-    .fed_by(0, extend)
+    .fed_by(Binary::LHS, extend)
 }
 
 fn invert_comparison(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
-    let comparison = feeder(rewriter, op, 0, CMPI).ok_or("the left operand is not a comparison")?;
-    ensure(constant_bool(rewriter, rewriter.operand(op, 1)) == Some(true), "the right operand is not true")?;
-    let predicate = IntPredicate::of(rewriter, comparison).ok_or("the predicate is unknown")?;
-    let [lhs, rhs] = pair(rewriter, comparison);
-    fuse_locations(rewriter, op, &[rewriter.operand(op, 0)]);
-    replace(rewriter, op, |rewriter| cmpi(rewriter, predicate.inverse(), lhs, rhs))
+    let [outcome, mask] = XOrI::new(rewriter, op).pair();
+    let comparison = CmpI::defining(rewriter, outcome).ok_or("the left operand is not a comparison")?;
+    ensure(constant_bool(rewriter, mask) == Some(true), "the right operand is not true")?;
+    let (inverse, [lhs, rhs]) = (comparison.predicate().inverse(), comparison.pair());
+    fuse_locations(rewriter, op, &[outcome]);
+    replace(rewriter, op, |rewriter| cmpi(rewriter, inverse, lhs, rhs))
 }

@@ -4,7 +4,7 @@ use isopass_ir::def::OpKey;
 use isopass_ir::{Attr, Rewriter, Type, Value};
 
 use super::elements::splat_int;
-use super::{CMPI, CONSTANT, IntPredicate, SELECT, XORI};
+use super::{Binary, CMPF, CMPI, Cast, CmpF, CmpI, Constant, FloatPredicate, IntPredicate, Select, XORI};
 
 /// Builds an `arith.constant`.
 ///
@@ -13,7 +13,7 @@ use super::{CMPI, CONSTANT, IntPredicate, SELECT, XORI};
 #[track_caller]
 pub fn constant(rewriter: &mut Rewriter<'_>, value: Attr) -> Value {
     let ty = rewriter.ctx().attr_type(value).expect("a constant has a type");
-    rewriter.build(CONSTANT).prop(0, value).result(ty).value()
+    Constant::build(rewriter, value).result(ty).value()
 }
 
 /// Builds an integer or `index` constant, wrapped to the type's width, or a splat of one.
@@ -39,7 +39,7 @@ pub fn bool_constant(rewriter: &mut Rewriter<'_>, value: bool) -> Value {
 /// Builds an op such as [`ADDI`](super::ADDI), whose result has the type of its two operands, with no flags.
 pub fn binary(rewriter: &mut Rewriter<'_>, op: OpKey, lhs: Value, rhs: Value) -> Value {
     let ty = rewriter.ty(lhs);
-    rewriter.build(op).operands([lhs, rhs]).result(ty).value()
+    Binary::build(rewriter, op, lhs, rhs).result(ty).value()
 }
 
 /// Builds the negation of an `i1`, as an `arith.xori` with `true`.
@@ -50,18 +50,22 @@ pub fn not(rewriter: &mut Rewriter<'_>, condition: Value) -> Value {
 
 /// Builds a cast such as [`EXTUI`](super::EXTUI) or [`INDEX_CAST`](super::INDEX_CAST).
 pub fn cast(rewriter: &mut Rewriter<'_>, op: OpKey, value: Value, to: Type) -> Value {
-    rewriter.build(op).operand(value).result(to).value()
+    Cast::build(rewriter, op, value).result(to).value()
 }
 
 /// Builds an `arith.cmpi`.
 pub fn cmpi(rewriter: &mut Rewriter<'_>, predicate: IntPredicate, lhs: Value, rhs: Value) -> Value {
-    let ctx = rewriter.ctx();
-    let (predicate, ty) = (predicate.attr(ctx), ctx.with_element_type(rewriter.ty(lhs), Type::I1));
-    rewriter.build(CMPI).prop(0, predicate).operands([lhs, rhs]).result(ty).value()
+    let ty = rewriter.ctx().with_element_type(rewriter.ty(lhs), Type::I1);
+    Binary::build(rewriter, CMPI, lhs, rhs).set(CmpI::PREDICATE, predicate).result(ty).value()
+}
+
+/// Builds an `arith.cmpf` with no flags.
+pub fn cmpf(rewriter: &mut Rewriter<'_>, predicate: FloatPredicate, lhs: Value, rhs: Value) -> Value {
+    Binary::build(rewriter, CMPF, lhs, rhs).set(CmpF::PREDICATE, predicate).value()
 }
 
 /// Builds an `arith.select`.
 pub fn select(rewriter: &mut Rewriter<'_>, condition: Value, if_true: Value, if_false: Value) -> Value {
     let ty = rewriter.ty(if_true);
-    rewriter.build(SELECT).operands([condition, if_true, if_false]).result(ty).value()
+    Select::build(rewriter, condition, if_true, if_false).result(ty).value()
 }

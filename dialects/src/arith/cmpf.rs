@@ -2,13 +2,14 @@
 
 use std::cmp::Ordering;
 
-use isopass_ir::def::{AttrConstraint, EnumDef, OpDef};
+use isopass_ir::def::AttrConstraint;
 use isopass_ir::num::{Float, Int};
-use isopass_ir::{Attr, Body, MatchResult, Op, Pattern, Rewriter, Type, ensure};
+use isopass_ir::{Attr, MatchResult, Op, Pattern, Rewriter, Type, ensure, ops};
 
-use super::families::{FLOAT_LIKE, comparison, element_width};
-use super::matching::{replace, source};
-use super::{CMPF, IntPredicate, SITOFP, UITOFP, bool_constant, cmpi, constant, flags};
+use super::families::{FLOAT_LIKE, comparing, element_width};
+use super::flags::{NO_FASTMATH, fastmath_attr};
+use super::matching::{before_cast, replace};
+use super::{Binary, FloatPredicate, IntPredicate, SITOFP, UITOFP, bool_constant, cmpi, constant};
 
 /// The outcomes of a comparison. A predicate is the set of those for which it holds.
 const LESS: u8 = 1;
@@ -16,61 +17,67 @@ const EQUAL: u8 = 2;
 const GREATER: u8 = 4;
 const UNORDERED: u8 = 8;
 
-const PREDICATES: [(&str, u8); 16] = [
-    ("false", 0),
-    ("oeq", EQUAL),
-    ("ogt", GREATER),
-    ("oge", GREATER | EQUAL),
-    ("olt", LESS),
-    ("ole", LESS | EQUAL),
-    ("one", LESS | GREATER),
-    ("ord", LESS | EQUAL | GREATER),
-    ("ueq", UNORDERED | EQUAL),
-    ("ugt", UNORDERED | GREATER),
-    ("uge", UNORDERED | GREATER | EQUAL),
-    ("ult", UNORDERED | LESS),
-    ("ule", UNORDERED | LESS | EQUAL),
-    ("une", UNORDERED | LESS | GREATER),
-    ("uno", UNORDERED),
-    ("true", UNORDERED | LESS | EQUAL | GREATER),
-];
-
-pub(super) fn op() -> OpDef {
-    let cases = EnumDef::new("float predicate", PREDICATES.iter().map(|case| case.0).zip(0..));
-    comparison(CMPF, "Compares floats", FLOAT_LIKE, AttrConstraint::keyword(cases, Type::I64))
-        .prop(flags::fastmath())
+ops! {
+    /// Compares floats.
+    pub op CmpF = "arith.cmpf": Binary {
+        prop predicate as FloatPredicate: AttrConstraint::keyword(FloatPredicate::cases("float predicate"), Type::I64);
+        prop fastmath as u64: fastmath_attr() = NO_FASTMATH;
+        .with(comparing(FLOAT_LIKE))
         .format("$predicate `,` $lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs)")
-        .fold(|body, op, constants| fold(body, op, constants).into())
+        .fold(|cmp, constants| fold(cmp, constants).into())
         .pattern(Pattern::new("CmpFIntToFPConst", compare_as_integer))
+    }
 }
 
-fn accepted_outcomes(body: &Body, op: Op) -> Option<u8> {
-    Some(PREDICATES.get(usize::try_from(body.ctx().as_i64(body.prop(op, 0)?)?).ok()?)?.1)
+fn accepted_outcomes(predicate: FloatPredicate) -> u8 {
+    match predicate {
+        FloatPredicate::False => 0,
+        FloatPredicate::Oeq => EQUAL,
+        FloatPredicate::Ogt => GREATER,
+        FloatPredicate::Oge => GREATER | EQUAL,
+        FloatPredicate::Olt => LESS,
+        FloatPredicate::Ole => LESS | EQUAL,
+        FloatPredicate::One => LESS | GREATER,
+        FloatPredicate::Ord => LESS | EQUAL | GREATER,
+        FloatPredicate::Ueq => UNORDERED | EQUAL,
+        FloatPredicate::Ugt => UNORDERED | GREATER,
+        FloatPredicate::Uge => UNORDERED | GREATER | EQUAL,
+        FloatPredicate::Ult => UNORDERED | LESS,
+        FloatPredicate::Ule => UNORDERED | LESS | EQUAL,
+        FloatPredicate::Une => UNORDERED | LESS | GREATER,
+        FloatPredicate::Uno => UNORDERED,
+        FloatPredicate::True => UNORDERED | LESS | EQUAL | GREATER,
+    }
 }
 
-fn fold(body: &Body, op: Op, constants: &[Option<Attr>]) -> Option<Attr> {
-    let [lhs, rhs] = [0, 1].map(|side| body.ctx().as_float(constants[side]?));
+fn fold(cmp: CmpF<'_>, constants: &[Option<Attr>]) -> Option<Attr> {
+    let [lhs, rhs] = [Binary::LHS, Binary::RHS].map(|side| cmp.ctx().as_float(constants[side]?));
     let has_nan = lhs.is_some_and(Float::is_nan) || rhs.is_some_and(Float::is_nan);
-    let outcome = match if has_nan { None } else { lhs?.compare(rhs?) } {
+    let order = if has_nan { None } else { lhs?.compare(rhs?) };
+    let outcome = match order {
         None => UNORDERED,
         Some(Ordering::Less) => LESS,
         Some(Ordering::Equal) => EQUAL,
         Some(Ordering::Greater) => GREATER,
     };
-    Some(Attr::from_bool(accepted_outcomes(body, op)? & outcome != 0))
+    Some(Attr::from_bool(accepted_outcomes(cmp.predicate()) & outcome != 0))
 }
 
 /// Compares an integer that was converted to a float, and a constant, as integers.
+///
+/// `sitofp(x) >= 2.5` accepts "greater" and "equal". The whole part is 2, which is less than 2.5, so `x == 2` is not
+/// accepted and the result is `x > 2`. For an `i8`, `sitofp(x) < 300.0` is simply true.
 fn compare_as_integer(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
-    let signed_source = source(rewriter, op, 0, SITOFP);
+    let cmp = CmpF::new(rewriter, op);
+    let signed_source = before_cast(&cmp, cmp.lhs(), SITOFP);
     let integer =
-        signed_source.or_else(|| source(rewriter, op, 0, UITOFP)).ok_or("no integer is converted")?;
-    let bound = rewriter.constant(rewriter.operand(op, 1)).and_then(|attr| rewriter.ctx().as_float(attr));
+        signed_source.or_else(|| before_cast(&cmp, cmp.lhs(), UITOFP)).ok_or("no integer is converted")?;
+    let bound = rewriter.constant(cmp.rhs()).and_then(|attr| rewriter.ctx().as_float(attr));
     let bound = bound.filter(|bound| !bound.is_nan()).ok_or("the right operand is not a known number")?;
     let (ty, signed) = (rewriter.ty(integer), signed_source.is_some());
     let width = element_width(rewriter.ctx(), ty);
     ensure(conversion_keeps_order(width, signed, bound), "the conversion may round across the constant")?;
-    let accepted = accepted_outcomes(rewriter, op).ok_or("the predicate is unknown")? & !UNORDERED;
+    let accepted = accepted_outcomes(cmp.predicate()) & !UNORDERED;
 
     let (least, greatest) = match signed {
         true => (Int::signed_min(width), Int::signed_max(width)),

@@ -1,33 +1,37 @@
 //! `arith.cmpi`.
 
-use isopass_ir::def::{AttrConstraint, OpDef, OpKey};
+use isopass_ir::def::{AttrConstraint, OpKey};
 use isopass_ir::num::Int;
-use isopass_ir::{Attr, Body, Fold, Op, Pattern, Type, Value};
+use isopass_ir::{Attr, Fold, Pattern, Type, Value, ensure, ops};
 
 use super::elements::{all_are, combine, splat_int};
-use super::families::{INT_LIKE, comparison};
-use super::matching::{both_sources, fuse_locations, pair, replace, result_type, source};
-use super::{CMPI, EXTSI, EXTUI, IntPredicate, cmpi};
+use super::families::{INT_LIKE, comparing};
+use super::matching::{before_cast, before_casts, fuse_locations, replace};
+use super::{Binary, EXTSI, EXTUI, IntPredicate, cmpi};
 
-pub(super) fn op() -> OpDef {
-    comparison(CMPI, "Compares integers", INT_LIKE, AttrConstraint::keyword(IntPredicate::cases(), Type::I64))
+ops! {
+    /// Compares integers.
+    pub op CmpI = "arith.cmpi": Binary {
+        prop predicate as IntPredicate: AttrConstraint::keyword(IntPredicate::cases("integer predicate"), Type::I64);
+        .with(comparing(INT_LIKE))
         .format("$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)")
         .fold(fold)
         .pattern(before_extension("CmpIExtSI", EXTSI))
         .pattern(before_extension("CmpIExtUI", EXTUI))
+    }
 }
 
-fn fold(body: &Body, op: Op, constants: &[Option<Attr>]) -> Fold {
-    let [lhs, rhs] = pair(body, op);
+fn fold(cmp: CmpI<'_>, constants: &[Option<Attr>]) -> Fold {
+    let [lhs, rhs] = cmp.pair();
     if lhs != rhs && constants == [None, None] {
         return Fold::Unchanged;
     }
-    let (ctx, ty) = (body.ctx(), result_type(body, op));
-    let Some(predicate) = IntPredicate::of(body, op) else { return Fold::Unchanged };
+    let (ctx, ty, predicate) = (cmp.ctx(), cmp.result_type(), cmp.predicate());
     if lhs == rhs {
-        return splat_int(ctx, ty, predicate.holds(&Int::zero(1), &Int::zero(1)).into()).into();
+        let holds_for_equals = predicate.holds(&Int::zero(1), &Int::zero(1));
+        return splat_int(ctx, ty, holds_for_equals.into()).into();
     }
-    if let Some(bit) = tested_bit(body, op, predicate, constants[1]) {
+    if let Some(bit) = tested_bit(cmp, predicate, constants[Binary::RHS]) {
         return bit.into();
     }
     match *constants {
@@ -35,7 +39,7 @@ fn fold(body: &Body, op: Op, constants: &[Option<Attr>]) -> Fold {
             combine(ctx, ty, [a, b], |a, b| Some(Int::from_bool(predicate.holds(a, b)))).into()
         }
         [Some(_), None] => Fold::update(move |body, op| {
-            body.set_prop(op, 0, Some(predicate.swapped().attr(body.ctx())));
+            body.set(op, CmpI::PREDICATE, predicate.swapped());
             body.set_operands(op, &[rhs, lhs]);
         }),
         _ => Fold::Unchanged,
@@ -43,27 +47,30 @@ fn fold(body: &Body, op: Op, constants: &[Option<Attr>]) -> Fold {
 }
 
 /// The `i1` that the op merely tests for being set.
-fn tested_bit(body: &Body, op: Op, predicate: IntPredicate, against: Option<Attr>) -> Option<Value> {
-    let lhs = body.operand(op, 0);
+fn tested_bit(cmp: CmpI<'_>, predicate: IntPredicate, against: Option<Attr>) -> Option<Value> {
+    let (body, lhs) = (cmp.body, cmp.lhs());
     let tested = match predicate {
         IntPredicate::Ne if all_are(body, against, Int::is_zero) => {
-            source(body, op, 0, EXTSI).or_else(|| source(body, op, 0, EXTUI)).unwrap_or(lhs)
+            before_cast(&cmp, lhs, EXTSI).or_else(|| before_cast(&cmp, lhs, EXTUI)).unwrap_or(lhs)
         }
         IntPredicate::Eq if all_are(body, against, Int::is_one) => lhs,
         _ => return None,
     };
-    (body.ty(tested) == result_type(body, op)).then_some(tested)
+    (body.ty(tested) == cmp.result_type()).then_some(tested)
 }
 
 /// Two values that are extended alike are equal if they were before.
 fn before_extension(name: &'static str, extend: OpKey) -> Pattern {
     Pattern::new(name, move |rewriter, op| {
-        let [lhs, rhs] = both_sources(rewriter, op, extend).ok_or("the operands are not extended alike")?;
-        let Some(predicate @ (IntPredicate::Eq | IntPredicate::Ne)) = IntPredicate::of(rewriter, op) else {
-            return Err("the comparison is not for equality".into());
-        };
-        fuse_locations(rewriter, op, &pair(rewriter, op));
+        let cmp = CmpI::new(rewriter, op);
+        let [lhs, rhs] = before_casts(&cmp, extend).ok_or("the operands are not extended alike")?;
+        let (predicate, extended) = (cmp.predicate(), cmp.pair());
+        ensure(
+            matches!(predicate, IntPredicate::Eq | IntPredicate::Ne),
+            "the comparison is not for equality",
+        )?;
+        fuse_locations(rewriter, op, &extended);
         replace(rewriter, op, |rewriter| cmpi(rewriter, predicate, lhs, rhs))
     })
-    .fed_by(0, extend)
+    .fed_by(Binary::LHS, extend)
 }

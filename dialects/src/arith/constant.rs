@@ -1,22 +1,23 @@
 //! `arith.constant`.
 
-use isopass_ir::def::{AttrConstraint, OpDef, OpKey, Prop, Traits, TypeConstraint, Verdict};
+use isopass_ir::def::{AttrConstraint, OpKey, Traits, TypeConstraint};
 use isopass_ir::num::Int;
-use isopass_ir::{Attr, AttrKind, Body, Context, Loc, Op, OpSpec, Type, TypeKind};
+use isopass_ir::{Attr, AttrKind, Body, Context, Loc, Op, OpSpec, Type, TypeKind, ops};
 
 use super::CONSTANT;
 
-pub(super) fn op() -> OpDef {
-    OpDef::new(CONSTANT)
-        .summary("An integer, a float, or a vector or tensor of elements")
-        .prop(Prop::new("value", AttrConstraint::TYPED))
-        .result("result", TypeConstraint::ANY)
+ops! {
+    /// An integer, a float, or a vector or tensor of elements.
+    pub op Constant = "arith.constant" {
+        prop value: AttrConstraint::TYPED;
+        result result: TypeConstraint::ANY;
         .same_types(["value", "result"])
         .pure()
         .traits(Traits::CONSTANT)
         .format("attr-dict $value")
-        .verify(verify)
+        .verify(|this| problem(this.ctx(), this.value()).map_or(Ok(()), |problem| Err(this.error(problem))))
         .result_names(name)
+    }
 }
 
 /// The `arith.constant` or `ub.poison` that stands for a fold's result. Any dialect may give this to
@@ -29,19 +30,13 @@ pub fn materialize(ctx: &Context, value: Attr, ty: Type, loc: Loc) -> Option<OpS
     }
 }
 
+/// An op that is laid out as `arith.constant` is.
 #[inline]
 pub(crate) fn constant_spec(ctx: &Context, op: OpKey, value: Attr, ty: Type, loc: Loc) -> OpSpec {
     let mut spec = OpSpec::new(ctx.op_of(op), loc);
-    spec.set_prop(0, value);
+    spec.set_prop(Constant::VALUE, value);
     spec.results.push(ty);
     spec
-}
-
-fn verify(body: &Body, op: Op) -> Verdict {
-    match body.prop(op, 0).and_then(|value| problem(body.ctx(), value)) {
-        Some(problem) => Err(body.op_error(op, problem)),
-        None => Ok(()),
-    }
 }
 
 #[inline]
@@ -63,7 +58,7 @@ fn problem(ctx: &Context, value: Attr) -> Option<&'static str> {
 /// `true`, `c4` for an index, `c-1_i32`, or `cst`.
 fn name(body: &Body, op: Op, _: usize, out: &mut Vec<u8>) {
     let ctx = body.ctx();
-    match body.prop(op, 0).map(|value| ctx.attr_kind(value)) {
+    match body.prop(op, Constant::VALUE).map(|value| ctx.attr_kind(value)) {
         Some(AttrKind::Int { ty: Type::I1, value }) => {
             out.extend_from_slice(if value.is_zero() { b"false" } else { b"true" });
         }

@@ -1,9 +1,8 @@
 //! Computing on constants element by element, be they scalars, splats, or dense or sparse elements.
 
 use isopass_ir::num::{Float, Int};
-use isopass_ir::{Attr, AttrKind, Body, Context, DenseElements, Op, Type};
+use isopass_ir::{Attr, AttrKind, Body, Context, DenseElements, OpRef, Type};
 
-use super::matching::result_type;
 use crate::ub::is_poison;
 
 /// Larger sparse constants are not folded, because the result is dense.
@@ -12,30 +11,28 @@ const MAX_SPARSE_ELEMENTS: u64 = 1 << 20;
 /// Folds an op of one operand. Poison gives poison; if `compute` fails for one element, nothing is folded.
 #[inline]
 pub(crate) fn fold_unary<A: Element, R: Element>(
-    body: &Body,
-    op: Op,
+    op: &OpRef<'_>,
     constants: &[Option<Attr>],
     compute: impl Fn(&A) -> Option<R>,
 ) -> Option<Attr> {
-    let (ctx, operand) = (body.ctx(), constants[0]?);
+    let (ctx, &[Some(operand)]) = (op.ctx(), constants) else { return None };
     match A::of_scalar(ctx.attr_kind(operand)) {
-        Some(value) => Some(compute(value)?.into_attr(ctx, result_type(body, op))),
+        Some(value) => Some(compute(value)?.into_attr(ctx, first_result_type(op))),
         None if is_poison(ctx, operand) => Some(operand),
-        None => zip_elements(ctx, result_type(body, op), [operand], &|[value]| compute(value)),
+        None => zip_elements(ctx, first_result_type(op), [operand], &|[value]| compute(value)),
     }
 }
 
 /// Like [`fold_unary`], for two operands. One that is poison is enough.
 #[inline]
 pub(crate) fn fold_binary<A: Element, R: Element>(
-    body: &Body,
-    op: Op,
+    op: &OpRef<'_>,
     constants: &[Option<Attr>],
     compute: impl Fn(&A, &A) -> Option<R>,
 ) -> Option<Attr> {
-    let ctx = body.ctx();
+    let ctx = op.ctx();
     match *constants {
-        [Some(lhs), Some(rhs)] => combine(ctx, result_type(body, op), [lhs, rhs], compute)
+        [Some(lhs), Some(rhs)] => combine(ctx, first_result_type(op), [lhs, rhs], compute)
             .or_else(|| [lhs, rhs].into_iter().find(|&attr| is_poison(ctx, attr))),
         [Some(known), None] | [None, Some(known)] => is_poison(ctx, known).then_some(known),
         _ => None,
@@ -204,4 +201,9 @@ impl Element for Float {
     fn dense_attr(ctx: &Context, ty: Type, values: &[Self]) -> Attr {
         ctx.dense_floats_attr(ty, values)
     }
+}
+
+#[inline(always)]
+fn first_result_type(op: &OpRef<'_>) -> Type {
+    op.type_of(op.body.result(op.op, 0))
 }

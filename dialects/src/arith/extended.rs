@@ -2,110 +2,135 @@
 
 use isopass_ir::def::{OpDef, OpKey, Traits};
 use isopass_ir::num::Int;
-use isopass_ir::{Attr, Body, Fold, Folded, MatchResult, Op, Pattern, Rewriter, ensure};
+use isopass_ir::{Attr, Fold, Folded, MatchResult, Op, Pattern, Rewriter, Type, Value, ensure, ops};
 
 use super::elements::{all_are, combine, fold_binary, splat_int};
 use super::families::{BOOL_LIKE, INT_LIKE, element_width, elementwise};
-use super::matching::{is_int, pair};
-use super::{ADDI, ADDUI_EXTENDED, EXTSI, IntPredicate, MULI, MULSI_EXTENDED, MULUI_EXTENDED};
-use super::{binary, cast, cmpi, int_constant};
+use super::matching::is_int;
+use super::{ADDI, EXTSI, IntPredicate, MULI, binary, cast, cmpi, int_constant};
 use crate::ub::is_poison;
 
+ops! {
+    /// An op on two integers with a second result for what does not fit in the first.
+    pub family Extended {
+        operand lhs: INT_LIKE;
+        operand rhs: INT_LIKE;
+        .with(elementwise)
+        .traits(Traits::COMMUTATIVE)
+    }
+
+    /// A multiplication that gives both halves of the product.
+    pub family ExtendedProduct: Extended {
+        result low: INT_LIKE;
+        result high: INT_LIKE;
+        .same_types(["lhs", "rhs", "low", "high"])
+        .named_results(&["low", "high"])
+        .format("$lhs `,` $rhs attr-dict `:` type($lhs)")
+    }
+
+    /// Adds unsigned integers and gives the carry.
+    pub op AddUIExtended = "arith.addui_extended": Extended {
+        result sum: INT_LIKE;
+        result overflow: BOOL_LIKE;
+        .same_types(["lhs", "rhs", "sum"])
+        .named_results(&["sum", "overflow"])
+        .format("$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)")
+        .fold(|add, constants| both(fold_sum(&add, constants)))
+        .pattern(drop_second_result("AddUIExtendedToAddI", ADDI))
+    }
+
+    /// Multiplies signed integers and gives both halves.
+    pub op MulSIExtended = "arith.mulsi_extended": ExtendedProduct {
+        .fold(|mul, constants| both(fold_product(&mul, constants, Int::smul_high)))
+        .pattern(drop_second_result("MulSIExtendedToMulI", MULI))
+        .pattern(Pattern::new("MulSIExtendedRHSOne", signed_times_one))
+    }
+
+    /// Multiplies unsigned integers and gives both halves.
+    pub op MulUIExtended = "arith.mului_extended": ExtendedProduct {
+        .fold(|mul, constants| {
+            let is_by_one = all_are(mul.body, constants[Extended::RHS], Int::is_one);
+            both(if is_by_one { unchanged_with_zero(&mul) } else { fold_product(&mul, constants, Int::umul_high) })
+        })
+        .pattern(drop_second_result("MulUIExtendedToMulI", MULI))
+    }
+}
+
 pub(super) fn ops() -> [OpDef; 3] {
-    let base = |key, summary| {
-        elementwise(key, summary)
-            .pure()
-            .traits(Traits::COMMUTATIVE)
-            .operand("lhs", INT_LIKE)
-            .operand("rhs", INT_LIKE)
-    };
-    let product = |key, summary| {
-        base(key, summary)
-            .result("low", INT_LIKE)
-            .result("high", INT_LIKE)
-            .same_types(["lhs", "rhs", "low", "high"])
-            .named_results(&["low", "high"])
-            .format("$lhs `,` $rhs attr-dict `:` type($lhs)")
-    };
-    let plain = |name, key| Pattern::new(name, move |rewriter, op| drop_second_result(rewriter, op, key));
-    [
-        base(ADDUI_EXTENDED, "Adds unsigned integers and gives the carry")
-            .result("sum", INT_LIKE)
-            .result("overflow", BOOL_LIKE)
-            .same_types(["lhs", "rhs", "sum"])
-            .named_results(&["sum", "overflow"])
-            .format("$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)")
-            .fold(|body, op, constants| both(fold_sum(body, op, constants)))
-            .pattern(plain("AddUIExtendedToAddI", ADDI)),
-        product(MULSI_EXTENDED, "Multiplies signed integers and gives both halves")
-            .fold(|body, op, constants| both(fold_product(body, op, constants, Int::smul_high)))
-            .pattern(plain("MulSIExtendedToMulI", MULI))
-            .pattern(Pattern::new("MulSIExtendedRHSOne", signed_times_one)),
-        product(MULUI_EXTENDED, "Multiplies unsigned integers and gives both halves")
-            .fold(|body, op, constants| {
-                both(if all_are(body, constants[1], Int::is_one) {
-                    unchanged_with_zero(body, op)
-                } else {
-                    fold_product(body, op, constants, Int::umul_high)
-                })
-            })
-            .pattern(plain("MulUIExtendedToMulI", MULI)),
-    ]
+    [AddUIExtended::definition(), MulSIExtended::definition(), MulUIExtended::definition()]
+}
+
+impl Extended<'_> {
+    /// The result that the plain op would give, and the one for the excess.
+    fn results(self) -> (Value, Value) {
+        let mut results = self.body.results(self.op);
+        results.next().zip(results.next()).expect("each op of the family has two results")
+    }
+
+    fn excess_type(self) -> Type {
+        let (_, excess) = self.results();
+        self.type_of(excess)
+    }
 }
 
 fn both(results: Option<[Folded; 2]>) -> Fold {
     results.map_or(Fold::Unchanged, |results| Fold::Replace(results.into()))
 }
 
-fn unchanged_with_zero(body: &Body, op: Op) -> Option<[Folded; 2]> {
-    let zero = splat_int(body.ctx(), body.ty(body.result(op, 1)), 0)?;
-    Some([Folded::Value(body.operand(op, 0)), Folded::Constant(zero)])
+fn unchanged_with_zero(this: &Extended<'_>) -> Option<[Folded; 2]> {
+    let zero = splat_int(this.ctx(), this.excess_type(), 0)?;
+    Some([Folded::Value(this.lhs()), Folded::Constant(zero)])
 }
 
-fn fold_sum(body: &Body, op: Op, constants: &[Option<Attr>]) -> Option<[Folded; 2]> {
-    if all_are(body, constants[1], Int::is_zero) {
-        return unchanged_with_zero(body, op);
+fn fold_sum(this: &Extended<'_>, constants: &[Option<Attr>]) -> Option<[Folded; 2]> {
+    if all_are(this.body, constants[Extended::RHS], Int::is_zero) {
+        return unchanged_with_zero(this);
     }
-    fold_halves(body, op, constants, Int::add, |a, b| Int::from_bool(a.uadd_overflow(b).1))
+    fold_halves(this, constants, Int::add, |a, b| Int::from_bool(a.uadd_overflow(b).1))
 }
 
 type Operation = fn(&Int, &Int) -> Int;
 
-fn fold_product(body: &Body, op: Op, constants: &[Option<Attr>], high: Operation) -> Option<[Folded; 2]> {
-    if all_are(body, constants[1], Int::is_zero) {
-        return Some([Folded::Constant(constants[1]?); 2]);
+fn fold_product(this: &Extended<'_>, constants: &[Option<Attr>], high: Operation) -> Option<[Folded; 2]> {
+    if all_are(this.body, constants[Extended::RHS], Int::is_zero) {
+        return Some([Folded::Constant(constants[Extended::RHS]?); 2]);
     }
-    fold_halves(body, op, constants, Int::mul, high)
+    fold_halves(this, constants, Int::mul, high)
 }
 
 fn fold_halves(
-    body: &Body,
-    op: Op,
+    this: &Extended<'_>,
     constants: &[Option<Attr>],
     low: Operation,
     high: Operation,
 ) -> Option<[Folded; 2]> {
-    let (ctx, ty) = (body.ctx(), body.ty(body.result(op, 1)));
-    let low = fold_binary(body, op, constants, |a, b| Some(low(a, b)))?;
+    let (ctx, ty) = (this.ctx(), this.excess_type());
+    let low = fold_binary(this, constants, |a, b| Some(low(a, b)))?;
     let high = match is_poison(ctx, low) {
         true => low,
-        false => combine(ctx, ty, [constants[0]?, constants[1]?], |a, b| Some(high(a, b)))?,
+        false => {
+            combine(ctx, ty, [constants[Extended::LHS]?, constants[Extended::RHS]?], |a, b| Some(high(a, b)))?
+        }
     };
     Some([low, high].map(Folded::Constant))
 }
 
-fn drop_second_result(rewriter: &mut Rewriter<'_>, op: Op, plain: OpKey) -> MatchResult {
-    ensure(!rewriter.is_used(rewriter.result(op, 1)), "the second result is used")?;
-    let ([lhs, rhs], old) = (pair(rewriter, op), rewriter.result(op, 0));
-    let new = binary(rewriter, plain, lhs, rhs);
-    rewriter.replace_uses(old, new);
-    rewriter.erase_op(op);
-    Ok(())
+fn drop_second_result(name: &'static str, plain: OpKey) -> Pattern {
+    Pattern::new(name, move |rewriter, op| {
+        let this = Extended::new(rewriter, op);
+        let ((old, excess), lhs, rhs) = (this.results(), this.lhs(), this.rhs());
+        ensure(!rewriter.is_used(excess), "the second result is used")?;
+        let new = binary(rewriter, plain, lhs, rhs);
+        rewriter.replace_uses(old, new);
+        rewriter.erase_op(op);
+        Ok(())
+    })
 }
 
 /// The high half of `x * 1` is the sign of `x`.
 fn signed_times_one(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
-    let [value, factor] = pair(rewriter, op);
+    let mul = MulSIExtended::new(rewriter, op);
+    let (value, factor) = (mul.lhs(), mul.rhs());
     ensure(is_int(rewriter, factor, Int::is_one), "the factor is not 1")?;
     let (ctx, ty) = (rewriter.ctx(), rewriter.ty(value));
     let extends = ctx.is_signless_int(ctx.scalar_type(ty)) && element_width(ctx, ty) > 1;

@@ -1,10 +1,9 @@
 //! What the definitions of many `arith` and `math` ops share.
 
-use isopass_ir::def::{AttrConstraint, Effects, OpDef, OpKey, Prop, Text, Traits, TypeConstraint, Verdict};
-use isopass_ir::{Body, Context, Op, Type, TypeKind};
+use isopass_ir::def::{Effects, OpDef, Traits, TypeConstraint, Verdict};
+use isopass_ir::{Context, Type, TypeKind, Value, ops};
 
-use super::flags;
-use super::matching::result_type;
+use super::flags::{NO_FASTMATH, NO_OVERFLOW_FLAGS, fastmath_attr, overflow_attr};
 
 pub(crate) const INT_LIKE: TypeConstraint =
     TypeConstraint::new("a signless integer or index, or a vector or tensor of those", |ctx, ty| {
@@ -26,67 +25,125 @@ pub(super) fn is_int_or_index(ctx: &Context, ty: Type) -> bool {
     ty == Type::INDEX || ctx.is_signless_int(ty)
 }
 
-/// An op without effects that works on each element of its operands.
-pub(crate) fn elementwise(name: impl Into<Text>, summary: &'static str) -> OpDef {
-    OpDef::new(name).summary(summary).effects(Effects::empty()).traits(Traits::ELEMENTWISE)
-}
+ops! {
+    /// An op of `arith` or `math` that maps each element of one operand to one of the same type.
+    pub family Unary {
+        operand operand: TypeConstraint::ANY;
+        result result: TypeConstraint::ANY;
+        .with(elementwise)
+        .same_types(["operand", "result"])
+    }
 
-/// Gives an op operands and a result, which all have one type, or tensor types of compatible shapes.
-pub(crate) fn uniform(def: OpDef, operands: &[&'static str], ty: &TypeConstraint) -> OpDef {
-    let def = operands.iter().fold(def, |def, &name| def.operand(name, ty.clone()));
-    let def = def.result("result", ty.clone()).same_types(operands.iter().copied().chain(["result"]));
-    if operands.len() > 1 { def.traits(Traits::COMPATIBLE_OPERANDS) } else { def }
-}
-
-/// An op on two integers. It is not yet speculatable.
-pub(crate) fn int_binary(name: impl Into<Text>, summary: &'static str) -> OpDef {
-    uniform(elementwise(name, summary), &["lhs", "rhs"], &INT_LIKE)
-        .format("$lhs `,` $rhs attr-dict `:` type($result)")
-}
-
-pub(super) fn commutative_int_binary(key: OpKey, summary: &'static str) -> OpDef {
-    int_binary(key, summary).pure().traits(Traits::COMMUTATIVE)
-}
-
-pub(super) fn with_overflow_flags(def: OpDef) -> OpDef {
-    def.prop(flags::overflow())
-        .format("$lhs `,` $rhs (`overflow` `` $overflowFlags^)? attr-dict `:` type($result)")
-}
-
-pub(super) fn with_exact_flag(def: OpDef) -> OpDef {
-    def.prop(Prop::new("isExact", AttrConstraint::UNIT))
-        .format("$lhs `,` $rhs (`exact` $isExact^)? attr-dict `:` type($result)")
-}
-
-pub(crate) fn float_op(name: impl Into<Text>, summary: &'static str, operands: &[&'static str]) -> OpDef {
-    uniform(elementwise(name, summary), operands, &FLOAT_LIKE).pure().prop(flags::fastmath())
-}
-
-pub(crate) fn float_unary(name: impl Into<Text>, summary: &'static str) -> OpDef {
-    float_op(name, summary, &["operand"])
+    /// Such an op on floats.
+    pub family FloatUnary: Unary {
+        prop fastmath as u64: fastmath_attr() = NO_FASTMATH;
+        .constrain(&["operand", "result"], FLOAT_LIKE)
         .format("$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)")
-}
+    }
 
-pub(crate) fn float_binary(name: impl Into<Text>, summary: &'static str) -> OpDef {
-    float_op(name, summary, &["lhs", "rhs"])
+    /// An op of `arith` or `math` that combines each pair of elements into one.
+    pub family Binary {
+        operand lhs: TypeConstraint::ANY;
+        operand rhs: TypeConstraint::ANY;
+        result result: TypeConstraint::ANY;
+        .effects(Effects::empty())
+        .traits(Traits::ELEMENTWISE)
+    }
+
+    /// Such an op on integers of one type. Each member says whether it is speculatable.
+    pub family IntBinary: Binary {
+        .constrain(&["lhs", "rhs", "result"], INT_LIKE)
+        .same_types(["lhs", "rhs", "result"])
+        .traits(Traits::COMPATIBLE_OPERANDS)
+        .format("$lhs `,` $rhs attr-dict `:` type($result)")
+    }
+
+    /// An op on integers that may promise not to wrap.
+    pub family Overflowing: IntBinary {
+        prop overflowFlags as u64: overflow_attr() = NO_OVERFLOW_FLAGS;
+        .pure()
+        .format("$lhs `,` $rhs (`overflow` `` $overflowFlags^)? attr-dict `:` type($result)")
+    }
+
+    /// A division or a shift that may promise to drop no set bit.
+    pub family Exact: IntBinary {
+        flag isExact;
+        .format("$lhs `,` $rhs (`exact` $isExact^)? attr-dict `:` type($result)")
+    }
+
+    /// An op on two floats of one type.
+    pub family FloatBinary: Binary {
+        prop fastmath as u64: fastmath_attr() = NO_FASTMATH;
+        .constrain(&["lhs", "rhs", "result"], FLOAT_LIKE)
+        .same_types(["lhs", "rhs", "result"])
+        .pure()
+        .traits(Traits::COMPATIBLE_OPERANDS)
         .format("$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($result)")
+    }
+
+    /// An op that gives each element another type.
+    pub family Cast {
+        operand r#in: TypeConstraint::ANY;
+        result out: TypeConstraint::ANY;
+        .with(elementwise)
+        .format("$in attr-dict `:` type($in) `to` type($out)")
+    }
 }
 
-/// Gives an op a result of `i1` in the shape of one of its operands.
-pub(crate) fn with_bool_result(def: OpDef, shaped_like: &'static str) -> OpDef {
-    def.result("result", BOOL_LIKE)
-        .derived_type("result", shaped_like, |ctx, ty| Some(ctx.with_element_type(ty, Type::I1)))
+impl Binary<'_> {
+    /// The left and the right operand.
+    #[inline(always)]
+    pub fn pair(self) -> [Value; 2] {
+        [self.lhs(), self.rhs()]
+    }
+
+    /// The type of its result.
+    #[inline(always)]
+    pub fn result_type(self) -> Type {
+        self.type_of(self.result())
+    }
 }
 
-/// A comparison of two operands. Its first property is the predicate.
-pub(super) fn comparison(
-    key: OpKey,
-    summary: &'static str,
-    ty: TypeConstraint,
-    predicate: AttrConstraint,
-) -> OpDef {
-    let def = elementwise(key, summary).pure().prop(Prop::new("predicate", predicate));
-    with_bool_result(def.operand("lhs", ty.clone()).operand("rhs", ty).same_types(["lhs", "rhs"]), "lhs")
+impl Cast<'_> {
+    /// The type of its result.
+    #[inline(always)]
+    pub fn result_type(self) -> Type {
+        self.type_of(self.out())
+    }
+}
+
+/// Says that an op is pure, and works on each element of its operands.
+pub(crate) fn elementwise(def: OpDef) -> OpDef {
+    def.pure().traits(Traits::ELEMENTWISE)
+}
+
+pub(super) fn commutative(def: OpDef) -> OpDef {
+    def.pure().traits(Traits::COMMUTATIVE)
+}
+
+/// The type of `i1` elements in the shape of another type.
+pub(crate) fn bools_like(ctx: &Context, ty: Type) -> Option<Type> {
+    Some(ctx.with_element_type(ty, Type::I1))
+}
+
+/// Makes a [`Binary`] op a comparison of two such operands.
+pub(super) fn comparing(operands: TypeConstraint) -> impl FnOnce(OpDef) -> OpDef {
+    |def| {
+        let def = def.pure().constrain(&["lhs", "rhs"], operands).same_types(["lhs", "rhs"]);
+        def.constrain(&["result"], BOOL_LIKE).derived_type("result", "lhs", bools_like)
+    }
+}
+
+/// Says between which types a [`Cast`] goes.
+pub(super) fn casting(
+    from: TypeConstraint,
+    to: TypeConstraint,
+    rule: CastRule,
+) -> impl FnOnce(OpDef) -> OpDef {
+    move |def| {
+        let def = def.traits(Traits::SAME_SHAPE).constrain(&["in"], from).constrain(&["out"], to);
+        def.verify(move |body, op| verify_cast(&Cast::new(body, op), rule))
+    }
 }
 
 /// How a cast's element types must relate.
@@ -99,23 +156,8 @@ pub(super) enum CastRule {
     ToOrFromIndex,
 }
 
-pub(super) fn cast(
-    key: OpKey,
-    summary: &'static str,
-    [from, to]: [TypeConstraint; 2],
-    rule: CastRule,
-) -> OpDef {
-    elementwise(key, summary)
-        .pure()
-        .traits(Traits::SAME_SHAPE)
-        .operand("in", from)
-        .result("out", to)
-        .format("$in attr-dict `:` type($in) `to` type($out)")
-        .verify(move |body, op| verify_cast(body, op, rule))
-}
-
-pub(super) fn verify_cast(body: &Body, op: Op, rule: CastRule) -> Verdict {
-    let (ctx, from, to) = (body.ctx(), body.ty(body.operand(op, 0)), result_type(body, op));
+pub(super) fn verify_cast(cast: &Cast<'_>, rule: CastRule) -> Verdict {
+    let (ctx, from, to) = (cast.ctx(), cast.type_of(cast.r#in()), cast.result_type());
     let widths = || element_width(ctx, to).cmp(&element_width(ctx, from));
     let is_index = |ty| element_or_self(ctx, ty) == Type::INDEX;
     let dimensions = |ty| match ctx.type_kind(ty) {
@@ -133,7 +175,7 @@ pub(super) fn verify_cast(body: &Body, op: Op, rule: CastRule) -> Verdict {
         _ => return Ok(()),
     };
     let (from, to) = (ctx.type_to_string(from), ctx.type_to_string(to));
-    Err(body.op_error(op, format_args!("cannot cast '{from}' to '{to}': {problem}")))
+    Err(cast.error(format_args!("cannot cast '{from}' to '{to}': {problem}")))
 }
 
 #[inline]

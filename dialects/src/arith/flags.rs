@@ -1,14 +1,41 @@
-//! The overflow and fast-math flags.
+//! The bits of the overflow and fast-math flags, as the views of the ops give them.
 
-use isopass_ir::def::{AttrConstraint, EnumDef, Prop};
-use isopass_ir::{Attr, AttrKind, Body, Op};
+use isopass_ir::def::{AttrConstraint, EnumDef};
 
-pub(crate) const NSW: u64 = 1;
-pub(crate) const NUW: u64 = 2;
+/// The result does not wrap as a signed number.
+pub const NSW: u64 = 1;
+/// The result does not wrap as an unsigned number.
+pub const NUW: u64 = 2;
 
-pub(super) const NO_NANS: u64 = 2;
-pub(super) const NO_SIGNED_ZEROS: u64 = 8;
-pub(super) const CONTRACT: u64 = 32;
+/// Operations may be regrouped.
+pub const REASSOCIATE: u64 = 1;
+/// No operand or result is NaN.
+pub const NO_NANS: u64 = 2;
+/// No operand or result is infinite.
+pub const NO_INFINITIES: u64 = 4;
+/// The sign of a zero does not matter.
+pub const NO_SIGNED_ZEROS: u64 = 8;
+/// A division may become a product with the reciprocal.
+pub const ALLOW_RECIPROCAL: u64 = 16;
+/// Operations may be fused, and round only once.
+pub const CONTRACT: u64 = 32;
+/// A function may be approximated.
+pub const APPROXIMATE: u64 = 64;
+/// All the fast-math flags.
+pub const FAST: u64 = 127;
+
+pub(crate) const NO_OVERFLOW_FLAGS: &str = "#arith.overflow<none>";
+pub(crate) const NO_FASTMATH: &str = "#arith.fastmath<none>";
+
+/// What a property of overflow flags holds.
+pub fn overflow_attr() -> AttrConstraint {
+    AttrConstraint::dialect_enum("arith.overflow")
+}
+
+/// What a property of fast-math flags holds.
+pub fn fastmath_attr() -> AttrConstraint {
+    AttrConstraint::dialect_enum("arith.fastmath")
+}
 
 pub(super) fn overflow_cases() -> EnumDef {
     EnumDef::new("arith.overflow", [("none", 0), ("nsw", NSW), ("nuw", NUW)]).flags(", ")
@@ -17,50 +44,14 @@ pub(super) fn overflow_cases() -> EnumDef {
 pub(super) fn fastmath_cases() -> EnumDef {
     let cases = [
         ("none", 0),
-        ("reassoc", 1),
+        ("reassoc", REASSOCIATE),
         ("nnan", NO_NANS),
-        ("ninf", 4),
+        ("ninf", NO_INFINITIES),
         ("nsz", NO_SIGNED_ZEROS),
-        ("arcp", 16),
+        ("arcp", ALLOW_RECIPROCAL),
         ("contract", CONTRACT),
-        ("afn", 64),
-        ("fast", 127),
+        ("afn", APPROXIMATE),
+        ("fast", FAST),
     ];
     EnumDef::new("arith.fastmath", cases).flags(",")
-}
-
-pub(super) fn overflow() -> Prop {
-    Prop::new("overflowFlags", AttrConstraint::dialect_enum("arith.overflow"))
-        .default("#arith.overflow<none>")
-}
-
-pub(crate) fn fastmath() -> Prop {
-    bare_fastmath().default("#arith.fastmath<none>")
-}
-
-/// The casts between floats have no default, so they print even `fastmath<none>`.
-pub(super) fn optional_fastmath() -> Prop {
-    bare_fastmath().optional()
-}
-
-fn bare_fastmath() -> Prop {
-    Prop::new("fastmath", AttrConstraint::dialect_enum("arith.fastmath"))
-}
-
-/// The flags in a property slot.
-#[inline]
-pub(crate) fn of(body: &Body, op: Op, slot: usize) -> u64 {
-    body.prop(op, slot).and_then(|attr| body.ctx().as_enum(attr)).unwrap_or(0)
-}
-
-/// The op's overflow flags, without those that are not in `kept`.
-#[inline]
-pub(super) fn restricted(body: &Body, op: Op, kept: u64) -> Option<Attr> {
-    let attr = body.prop(op, 0)?;
-    Some(match *body.ctx().attr_kind(attr) {
-        AttrKind::Enum { id, value } if value & !kept != 0 => {
-            body.ctx().intern_attr(AttrKind::Enum { id, value: value & kept })
-        }
-        _ => attr,
-    })
 }

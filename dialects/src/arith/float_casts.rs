@@ -1,79 +1,126 @@
 //! Casts between float types, and between floats and integers.
 
-use isopass_ir::def::{AttrConstraint, EnumDef, OpDef, OpKey, Prop};
+use isopass_ir::def::{AttrConstraint, OpDef, OpKey};
 use isopass_ir::num::{Float, FloatFormat, Int, Rounding};
-use isopass_ir::{Attr, Body, Fold, Op, Pattern, Type, Value, ensure};
+use isopass_ir::{Attr, Body, Fold, Pattern, Type, Value, ensure, keywords, ops};
 
 use super::elements::fold_unary;
-use super::families::{CastRule, FIXED_INT_LIKE, FLOAT_LIKE, cast, element_width, elementwise, verify_cast};
-use super::flags::{self, CONTRACT};
+use super::families::{CastRule, FIXED_INT_LIKE, FLOAT_LIKE, casting, element_width, verify_cast};
+use super::flags::{CONTRACT, fastmath_attr};
 use super::int_casts::{recast, recast_with};
-use super::matching::{feeder, result_type, source};
-use super::{EXTF, FPTOSI, FPTOUI, SCALING_EXTF, SCALING_TRUNCF, SITOFP, TRUNCF, UITOFP};
+use super::{Cast, EXTF, SITOFP, UITOFP};
 
-/// The property slots of `arith.truncf`.
-const ROUNDING_MODE: usize = 0;
-const TRUNCF_FASTMATH: usize = 1;
+keywords! {
+    /// How a float is rounded to a narrower type.
+    pub enum RoundingMode {
+        ToNearestEven = 0 => "to_nearest_even",
+        Downward = 1 => "downward",
+        Upward = 2 => "upward",
+        TowardZero = 3 => "toward_zero",
+        ToNearestAway = 4 => "to_nearest_away",
+    }
+}
+
+// The flags of these ops have no default, so they print even `fastmath<none>`.
+ops! {
+    /// Widens a float.
+    pub op ExtF = "arith.extf": Cast {
+        optional_prop fastmath as u64: fastmath_attr();
+        .with(casting(FLOAT_LIKE, FLOAT_LIKE, CastRule::Widens))
+        .format("$in (`fastmath` `` $fastmath^)? attr-dict `:` type($in) `to` type($out)")
+        .fold(fold_extension)
+    }
+
+    /// Rounds a float to a narrower type.
+    pub op TruncF = "arith.truncf": Cast {
+        optional_prop roundingmode as RoundingMode: rounding_mode();
+        optional_prop fastmath as u64: fastmath_attr();
+        .with(casting(FLOAT_LIKE, FLOAT_LIKE, CastRule::Narrows))
+        .format("$in ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($in) `to` type($out)")
+        .fold(fold_truncation)
+        .pattern(convert_directly("TruncFSIToFPToSIToFP", SITOFP))
+        .pattern(convert_directly("TruncFUIToFPToUIToFP", UITOFP))
+    }
+
+    /// Widens a float and multiplies it by a scale.
+    pub op ScalingExtF = "arith.scaling_extf": Cast {
+        operand scale: FLOAT_LIKE;
+        optional_prop fastmath as u64: fastmath_attr();
+        .constrain(&["in", "out"], FLOAT_LIKE)
+        .format(
+            "$in `,` $scale (`fastmath` `` $fastmath^)? attr-dict \
+             `:` type($in) `,` type($scale) `to` type($out)",
+        )
+        .verify(|this| verify_cast(&this, CastRule::Widens))
+    }
+
+    /// Divides a float by a scale and narrows it.
+    pub op ScalingTruncF = "arith.scaling_truncf": Cast {
+        operand scale: FLOAT_LIKE;
+        optional_prop roundingmode as RoundingMode: rounding_mode();
+        optional_prop fastmath as u64: fastmath_attr();
+        .constrain(&["in", "out"], FLOAT_LIKE)
+        .format(
+            "$in `,` $scale ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict \
+             `:` type($in) `,` type($scale) `to` type($out)",
+        )
+        .verify(|this| verify_cast(&this, CastRule::Narrows))
+    }
+
+    /// The float nearest to a signed integer.
+    pub op SIToFP = "arith.sitofp": Cast {
+        .with(casting(FIXED_INT_LIKE, FLOAT_LIKE, CastRule::Any))
+        .fold(|this, constants| fold_from_int(&this, constants, true))
+    }
+
+    /// The float nearest to an unsigned integer.
+    pub op UIToFP = "arith.uitofp": Cast {
+        .with(casting(FIXED_INT_LIKE, FLOAT_LIKE, CastRule::Any))
+        .fold(|this, constants| fold_from_int(&this, constants, false))
+    }
+
+    /// The whole part of a float, as a signed integer.
+    pub op FPToSI = "arith.fptosi": Cast {
+        .with(casting(FLOAT_LIKE, FIXED_INT_LIKE, CastRule::Any))
+        .fold(|this, constants| fold_to_int(&this, constants, true))
+    }
+
+    /// The whole part of a float, as an unsigned integer.
+    pub op FPToUI = "arith.fptoui": Cast {
+        .with(casting(FLOAT_LIKE, FIXED_INT_LIKE, CastRule::Any))
+        .fold(|this, constants| fold_to_int(&this, constants, false))
+    }
+}
 
 pub(super) fn ops() -> [OpDef; 8] {
     [
-        cast(EXTF, "Widens a float", [FLOAT_LIKE; 2], CastRule::Widens)
-            .prop(flags::optional_fastmath())
-            .format("$in (`fastmath` `` $fastmath^)? attr-dict `:` type($in) `to` type($out)")
-            .fold(fold_extension),
-        cast(TRUNCF, "Rounds a float to a narrower type", [FLOAT_LIKE; 2], CastRule::Narrows)
-            .prop(rounding_mode())
-            .prop(flags::optional_fastmath())
-            .format("$in ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($in) `to` type($out)")
-            .fold(fold_truncation)
-            .pattern(convert_directly("TruncFSIToFPToSIToFP", SITOFP))
-            .pattern(convert_directly("TruncFUIToFPToUIToFP", UITOFP)),
-        scaling(SCALING_EXTF, "Widens a float and multiplies it by a scale", CastRule::Widens)
-            .prop(flags::optional_fastmath())
-            .format(
-                "$in `,` $scale (`fastmath` `` $fastmath^)? attr-dict `:` type($in) `,` type($scale) `to` type($out)",
-            ),
-        scaling(SCALING_TRUNCF, "Divides a float by a scale and narrows it", CastRule::Narrows)
-            .prop(rounding_mode())
-            .prop(flags::optional_fastmath())
-            .format(
-                "$in `,` $scale ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict \
-                 `:` type($in) `,` type($scale) `to` type($out)",
-            ),
-        from_int(SITOFP, "The float nearest to a signed integer", true),
-        from_int(UITOFP, "The float nearest to an unsigned integer", false),
-        to_int(FPTOSI, "The whole part of a float, as a signed integer", true),
-        to_int(FPTOUI, "The whole part of a float, as an unsigned integer", false),
+        ExtF::definition(),
+        TruncF::definition(),
+        ScalingExtF::definition(),
+        ScalingTruncF::definition(),
+        SIToFP::definition(),
+        UIToFP::definition(),
+        FPToSI::definition(),
+        FPToUI::definition(),
     ]
 }
 
-fn rounding_mode() -> Prop {
-    let names = ["to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away"];
-    let cases = EnumDef::new("rounding mode", names.into_iter().zip(0..));
-    Prop::new("roundingmode", AttrConstraint::keyword(cases, Type::I32)).optional()
+fn rounding_mode() -> AttrConstraint {
+    AttrConstraint::keyword(RoundingMode::cases("rounding mode"), Type::I32)
 }
 
-fn scaling(key: OpKey, summary: &'static str, rule: CastRule) -> OpDef {
-    let def = elementwise(key, summary).pure().operand("in", FLOAT_LIKE).operand("scale", FLOAT_LIKE);
-    def.result("out", FLOAT_LIKE).verify(move |body, op| verify_cast(body, op, rule))
+fn fold_from_int(this: &Cast<'_>, constants: &[Option<Attr>], signed: bool) -> Fold {
+    let convert = |value: &Int| {
+        let format = format_of(this.body, this.out())?;
+        let has_its_sign = format.has_sign() || !signed || !value.is_negative();
+        has_its_sign.then(|| Float::from_int(format, value, signed))
+    };
+    fold_unary(this, constants, convert).into()
 }
 
-fn from_int(key: OpKey, summary: &'static str, signed: bool) -> OpDef {
-    cast(key, summary, [FIXED_INT_LIKE, FLOAT_LIKE], CastRule::Any).fold(move |body, op, constants| {
-        let convert = |value: &Int| {
-            let format = format_of(body, body.result(op, 0))?;
-            (format.has_sign() || !signed || !value.is_negative())
-                .then(|| Float::from_int(format, value, signed))
-        };
-        fold_unary(body, op, constants, convert).into()
-    })
-}
-
-fn to_int(key: OpKey, summary: &'static str, signed: bool) -> OpDef {
-    cast(key, summary, [FLOAT_LIKE, FIXED_INT_LIKE], CastRule::Any).fold(move |body, op, constants| {
-        let convert = |value: &Float| value.to_int(element_width(body.ctx(), result_type(body, op)), signed);
-        fold_unary(body, op, constants, convert).into()
-    })
+fn fold_to_int(this: &Cast<'_>, constants: &[Option<Attr>], signed: bool) -> Fold {
+    let convert = |value: &Float| value.to_int(element_width(this.ctx(), this.result_type()), signed);
+    fold_unary(this, constants, convert).into()
 }
 
 fn format_of(body: &Body, value: Value) -> Option<FloatFormat> {
@@ -81,36 +128,39 @@ fn format_of(body: &Body, value: Value) -> Option<FloatFormat> {
 }
 
 /// Only a conversion that loses nothing is folded, so the rounding mode does not matter.
-fn fold_constant(body: &Body, op: Op, constants: &[Option<Attr>]) -> Fold {
+fn fold_constant(this: &Cast<'_>, constants: &[Option<Attr>]) -> Fold {
     let convert = |value: &Float| {
-        let (converted, status) = value.convert(format_of(body, body.result(op, 0))?, Rounding::NearestEven);
+        let (converted, status) = value.convert(format_of(this.body, this.out())?, Rounding::NearestEven);
         (!status.loses_info()).then_some(converted)
     };
-    fold_unary(body, op, constants, convert).into()
+    fold_unary(this, constants, convert).into()
 }
 
-fn fold_extension(body: &Body, op: Op, constants: &[Option<Attr>]) -> Fold {
-    if let Some(inner) = feeder(body, op, 0, TRUNCF)
-        && body.ty(body.operand(inner, 0)) == result_type(body, op)
-        && flags::of(body, op, 0) & flags::of(body, inner, TRUNCF_FASTMATH) & CONTRACT != 0
+fn fold_extension(this: ExtF<'_>, constants: &[Option<Attr>]) -> Fold {
+    let contracts = |fastmath: Option<u64>| fastmath.is_some_and(|flags| flags & CONTRACT != 0);
+    if let Some(inner) = TruncF::defining(this.body, this.r#in())
+        && this.type_of(inner.r#in()) == this.result_type()
+        && contracts(this.fastmath())
+        && contracts(inner.fastmath())
     {
-        return body.operand(inner, 0).into();
+        return inner.r#in().into();
     }
-    fold_constant(body, op, constants)
+    fold_constant(&this, constants)
 }
 
-fn fold_truncation(body: &Body, op: Op, constants: &[Option<Attr>]) -> Fold {
-    if let Some(original) = source(body, op, 0, EXTF)
-        && let (Some(narrow), Some(wide)) = (format_of(body, original), format_of(body, body.operand(op, 0)))
+fn fold_truncation(this: TruncF<'_>, constants: &[Option<Attr>]) -> Fold {
+    if let Some(original) = this.before(EXTF)
+        && let (Some(narrow), Some(wide)) =
+            (format_of(this.body, original), format_of(this.body, this.r#in()))
         && holds_all_of(wide, narrow)
     {
-        if narrow.width() > element_width(body.ctx(), result_type(body, op)) {
+        if narrow.width() > element_width(this.ctx(), this.result_type()) {
             return recast(original);
-        } else if body.ty(original) == result_type(body, op) {
+        } else if this.type_of(original) == this.result_type() {
             return original.into();
         }
     }
-    fold_constant(body, op, constants)
+    fold_constant(&this, constants)
 }
 
 fn holds_all_of(wide: FloatFormat, narrow: FloatFormat) -> bool {
@@ -121,12 +171,15 @@ fn holds_all_of(wide: FloatFormat, narrow: FloatFormat) -> bool {
 }
 
 /// Converts an integer straight to the narrow type, where rounding twice gives the same as rounding once.
+///
+/// An `i16` goes through `f32` exactly. An `i64` does not, but on the way to `f16` all that `f32` rounds overflows
+/// anyway. From `i64` through `f32` to `bf16`, the first rounding can make a tie for the second, so that stays.
 fn convert_directly(name: &'static str, convert: OpKey) -> Pattern {
     Pattern::new(name, move |rewriter, op| {
-        let integer = source(rewriter, op, 0, convert).ok_or("the operand is not such a conversion")?;
-        ensure(rewriter.prop(op, ROUNDING_MODE).is_none(), "a rounding mode is given")?;
-        let formats =
-            format_of(rewriter, rewriter.operand(op, 0)).zip(format_of(rewriter, rewriter.result(op, 0)));
+        let this = TruncF::new(rewriter, op);
+        let integer = this.before(convert).ok_or("the operand is not such a conversion")?;
+        ensure(this.roundingmode().is_none(), "a rounding mode is given")?;
+        let formats = format_of(rewriter, this.r#in()).zip(format_of(rewriter, this.out()));
         let (wide, narrow) = formats.ok_or("the types are not floats")?;
         let magnitude_bits =
             element_width(rewriter.ctx(), rewriter.ty(integer)) as i32 - i32::from(convert == SITOFP);

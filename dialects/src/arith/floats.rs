@@ -2,95 +2,143 @@
 
 use isopass_ir::def::{OpDef, OpKey, Traits};
 use isopass_ir::num::Float;
-use isopass_ir::{Attr, Body, Fold, Op, Pattern};
+use isopass_ir::{Attr, Fold, OpRef, Pattern, Value, ensure, ops};
 
 use super::elements::{all_are, fold_binary, fold_unary};
-use super::families::{float_binary, float_unary};
-use super::flags::{self, NO_NANS, NO_SIGNED_ZEROS};
-use super::matching::{both_sources, fuse_locations, pair, result_type, source};
-use super::{ADDF, DIVF, MAXIMUMF, MAXNUMF, MINIMUMF, MINNUMF, MULF, NEGF, REMF, SUBF};
+use super::families::commutative;
+use super::flags::{NO_NANS, NO_SIGNED_ZEROS};
+use super::matching::{feeder, fuse_locations};
+use super::{Binary, DIVF, FloatBinary, FloatUnary, MULF, NEGF};
+
+ops! {
+    /// Negates a float.
+    pub op NegF = "arith.negf": FloatUnary {
+        .fold(|neg, constants| {
+            let negate = |value: &Float| value.format().has_sign().then(|| value.neg());
+            Fold::from(before_negation(&neg, neg.operand())).or_else(|| fold_unary(&neg, constants, negate).into())
+        })
+    }
+
+    /// Adds floats.
+    pub op AddF = "arith.addf": FloatBinary {
+        .traits(Traits::COMMUTATIVE)
+        .fold(|add, constants| fold(&add, constants, Float::is_negative_zero, |a, b| Some(a.add(b))))
+    }
+
+    /// Subtracts floats.
+    pub op SubF = "arith.subf": FloatBinary {
+        .fold(|sub, constants| {
+            fold(&sub, constants, Float::is_positive_zero, |a, b| a.format().has_sign().then(|| a.sub(b)))
+        })
+    }
+
+    /// Multiplies floats.
+    pub op MulF = "arith.mulf": FloatBinary {
+        .traits(Traits::COMMUTATIVE)
+        .fold(fold_product)
+        .pattern(cancel_signs("MulFOfNegF", MULF))
+    }
+
+    /// Divides floats.
+    pub op DivF = "arith.divf": FloatBinary {
+        .fold(|div, constants| fold(&div, constants, Float::is_one, |a, b| Some(a.div(divisor(b)?))))
+        .pattern(cancel_signs("DivFOfNegF", DIVF))
+    }
+
+    /// The remainder of a float division, with the sign of the dividend.
+    pub op RemF = "arith.remf": FloatBinary {
+        .fold(|rem, constants| fold(&rem, constants, |_| false, |a, b| Some(a.rem(divisor(b)?))))
+    }
+
+    /// The greater float, or NaN.
+    pub op MaximumF = "arith.maximumf": FloatBinary {
+        .with(extreme(|rhs| rhs.is_infinite() && rhs.is_negative(), Float::maximum))
+    }
+
+    /// The lesser float, or NaN.
+    pub op MinimumF = "arith.minimumf": FloatBinary {
+        .with(extreme(|rhs| rhs.is_infinite() && !rhs.is_negative(), Float::minimum))
+    }
+
+    /// The greater float, passing over a NaN.
+    pub op MaxNumF = "arith.maxnumf": FloatBinary {
+        .with(extreme(Float::is_nan, Float::maxnum))
+    }
+
+    /// The lesser float, passing over a NaN.
+    pub op MinNumF = "arith.minnumf": FloatBinary {
+        .with(extreme(Float::is_nan, Float::minnum))
+    }
+}
 
 pub(super) fn ops() -> [OpDef; 10] {
-    let commutative = |key, summary| float_binary(key, summary).traits(Traits::COMMUTATIVE);
-    let extreme = |key, summary, is_neutral: fn(Float) -> bool, pick: fn(Float, Float) -> Float| {
-        commutative(key, summary).fold(move |body, op, constants| match pair(body, op) {
-            [lhs, rhs] if lhs == rhs => lhs.into(),
-            _ => fold(body, op, constants, is_neutral, |a, b| Some(pick(a, b))),
-        })
-    };
     [
-        float_unary(NEGF, "Negates a float").fold(fold_negation),
-        commutative(ADDF, "Adds floats").fold(|body, op, constants| {
-            fold(body, op, constants, Float::is_negative_zero, |a, b| Some(a.add(b)))
-        }),
-        float_binary(SUBF, "Subtracts floats").fold(|body, op, constants| {
-            fold(body, op, constants, Float::is_positive_zero, |a, b| a.format().has_sign().then(|| a.sub(b)))
-        }),
-        commutative(MULF, "Multiplies floats").fold(fold_product).pattern(cancel_signs("MulFOfNegF", MULF)),
-        float_binary(DIVF, "Divides floats")
-            .fold(|body, op, constants| {
-                fold(body, op, constants, Float::is_one, |a, b| Some(a.div(divisor(b)?)))
-            })
-            .pattern(cancel_signs("DivFOfNegF", DIVF)),
-        float_binary(REMF, "The remainder of a float division, with the sign of the dividend").fold(
-            |body, op, constants| fold(body, op, constants, |_| false, |a, b| Some(a.rem(divisor(b)?))),
-        ),
-        extreme(
-            MAXIMUMF,
-            "The greater float, or NaN",
-            |b| b.is_infinite() && b.is_negative(),
-            Float::maximum,
-        ),
-        extreme(
-            MINIMUMF,
-            "The lesser float, or NaN",
-            |b| b.is_infinite() && !b.is_negative(),
-            Float::minimum,
-        ),
-        extreme(MAXNUMF, "The greater float, passing over a NaN", Float::is_nan, Float::maxnum),
-        extreme(MINNUMF, "The lesser float, passing over a NaN", Float::is_nan, Float::minnum),
+        NegF::definition(),
+        AddF::definition(),
+        SubF::definition(),
+        MulF::definition(),
+        DivF::definition(),
+        RemF::definition(),
+        MaximumF::definition(),
+        MinimumF::definition(),
+        MaxNumF::definition(),
+        MinNumF::definition(),
     ]
+}
+
+/// Makes an op a minimum or a maximum.
+fn extreme(is_neutral: fn(Float) -> bool, pick: fn(Float, Float) -> Float) -> impl FnOnce(OpDef) -> OpDef {
+    move |def| {
+        commutative(def).fold(move |body, op, constants| match Binary::new(body, op) {
+            this if this.lhs() == this.rhs() => this.lhs().into(),
+            this => fold(&this, constants, is_neutral, |a, b| Some(pick(a, b))),
+        })
+    }
 }
 
 #[inline]
 fn fold(
-    body: &Body,
-    op: Op,
+    this: &Binary<'_>,
     constants: &[Option<Attr>],
     is_neutral: impl FnOnce(Float) -> bool,
     compute: impl Fn(Float, Float) -> Option<Float>,
 ) -> Fold {
-    if all_are(body, constants[1], |&rhs| is_neutral(rhs)) {
-        return body.operand(op, 0).into();
+    if all_are(this.body, constants[Binary::RHS], |&rhs| is_neutral(rhs)) {
+        return this.lhs().into();
     }
-    fold_binary(body, op, constants, |&a, &b| compute(a, b)).into()
+    fold_binary(this, constants, |&a, &b| compute(a, b)).into()
 }
 
-fn divisor(value: Float) -> Option<Float> {
-    (!value.is_zero() || value.format().has_nan()).then_some(value)
-}
-
-fn fold_negation(body: &Body, op: Op, constants: &[Option<Attr>]) -> Fold {
-    let negate = |value: &Float| value.format().has_sign().then(|| value.neg());
-    Fold::from(source(body, op, 0, NEGF)).or_else(|| fold_unary(body, op, constants, negate).into())
-}
-
-fn fold_product(body: &Body, op: Op, constants: &[Option<Attr>]) -> Fold {
+fn fold_product(mul: MulF<'_>, constants: &[Option<Attr>]) -> Fold {
     const ZERO_ABSORBS: u64 = NO_NANS | NO_SIGNED_ZEROS;
-    if all_are(body, constants[1], |rhs: &Float| rhs.is_zero()) && !flags::of(body, op, 0) & ZERO_ABSORBS == 0
-    {
-        return body.operand(op, 1).into();
+    let is_by_zero = all_are(mul.body, constants[Binary::RHS], |rhs: &Float| rhs.is_zero());
+    if is_by_zero && mul.fastmath() & ZERO_ABSORBS == ZERO_ABSORBS {
+        return mul.rhs().into();
     }
-    fold(body, op, constants, Float::is_one, |a, b| Some(a.mul(b)))
+    fold(&mul, constants, Float::is_one, |a, b| Some(a.mul(b)))
+}
+
+/// What an operand of `user` is the negation of.
+#[inline]
+fn before_negation(user: &OpRef<'_>, operand: Value) -> Option<Value> {
+    Some(NegF::new(user.body, feeder(user, operand, NEGF)?).operand())
 }
 
 /// `-a * -b` is `a * b`, and likewise for a quotient.
 fn cancel_signs(name: &'static str, key: OpKey) -> Pattern {
     Pattern::new(name, move |rewriter, op| {
-        let operands = both_sources(rewriter, op, NEGF).ok_or("the operands are not both negated")?;
-        let (fastmath, ty) = (rewriter.prop(op, 0), result_type(rewriter, op));
-        fuse_locations(rewriter, op, &pair(rewriter, op));
-        rewriter.build(key).operands(operands).prop(0, fastmath).result(ty).replace(op);
+        const NOT_NEGATED: &str = "the operands are not both negated";
+        let this = FloatBinary::new(rewriter, op);
+        let lhs = before_negation(&this, this.lhs()).ok_or(NOT_NEGATED)?;
+        let rhs = before_negation(&this, this.rhs()).ok_or(NOT_NEGATED)?;
+        ensure(this.type_of(lhs) == this.type_of(rhs), "the operands have different shapes")?;
+        let (negated, fastmath, ty) = (this.pair(), this.fastmath(), this.result_type());
+        fuse_locations(rewriter, op, &negated);
+        Binary::build(rewriter, key, lhs, rhs).set(FloatBinary::FASTMATH, fastmath).result(ty).replace(op);
         Ok(())
     })
+}
+
+fn divisor(value: Float) -> Option<Float> {
+    (!value.is_zero() || value.format().has_nan()).then_some(value)
 }

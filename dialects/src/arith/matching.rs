@@ -2,11 +2,11 @@
 
 use isopass_ir::def::OpKey;
 use isopass_ir::num::Int;
-use isopass_ir::{Attr, Body, Loc, LocKind, MatchResult, Op, Rewriter, Type, Value};
+use isopass_ir::{Attr, Body, Loc, LocKind, MatchResult, Op, OpRef, Rewriter, Value};
 use smallvec::SmallVec;
 
-use super::XORI;
 use super::elements::all_are;
+use super::{Binary, Cast, XOrI};
 
 /// The most parts that a fused location keeps. With no limit, merging a chain of ops would take quadratic memory.
 const MAX_FUSED_LOCATIONS: usize = 64;
@@ -37,40 +37,30 @@ pub(crate) fn is_int(body: &Body, value: Value, test: impl FnOnce(&Int) -> bool)
     all_are(body, body.constant(value), test)
 }
 
+/// The op of this name that defines an operand of `user`. It is never `user`, which in a graph region may use itself.
 #[inline(always)]
-pub(super) fn pair(body: &Body, op: Op) -> [Value; 2] {
-    let mut operands = body.operands(op);
-    [operands.next(), operands.next()].map(|operand| operand.expect("the op has two operands"))
+pub(super) fn feeder(user: &OpRef<'_>, operand: Value, key: OpKey) -> Option<Op> {
+    user.body.defined_by(operand, key).filter(|&feeder| feeder != user.op)
 }
 
+/// What an operand of `user` was before the cast of this name that defines it.
 #[inline(always)]
-pub(crate) fn result_type(body: &Body, op: Op) -> Type {
-    body.ty(body.result(op, 0))
+pub(super) fn before_cast(user: &OpRef<'_>, operand: Value, key: OpKey) -> Option<Value> {
+    Some(Cast::new(user.body, feeder(user, operand, key)?).r#in())
 }
 
-/// The op of this name that defines an operand. It is never `op`, which in a graph region may use itself.
+/// What both operands were, if each comes from a cast of this name and they had one type.
 #[inline(always)]
-pub(super) fn feeder(body: &Body, op: Op, operand: usize, key: OpKey) -> Option<Op> {
-    body.defined_by(body.operand(op, operand), key).filter(|&feeder| feeder != op)
+pub(super) fn before_casts(user: &Binary<'_>, key: OpKey) -> Option<[Value; 2]> {
+    let lhs = before_cast(user, user.lhs(), key)?;
+    let rhs = before_cast(user, user.rhs(), key)?;
+    (user.type_of(lhs) == user.type_of(rhs)).then_some([lhs, rhs])
 }
 
-/// The operand of the one-operand op of this name that defines an operand of `op`.
-#[inline(always)]
-pub(super) fn source(body: &Body, op: Op, operand: usize, key: OpKey) -> Option<Value> {
-    Some(body.operand(feeder(body, op, operand, key)?, 0))
-}
-
-/// The sources of both operands, if each comes from an op of this name and they have one type.
-#[inline(always)]
-pub(super) fn both_sources(body: &Body, op: Op, key: OpKey) -> Option<[Value; 2]> {
-    let (lhs, rhs) = (source(body, op, 0, key)?, source(body, op, 1, key)?);
-    (body.ty(lhs) == body.ty(rhs)).then_some([lhs, rhs])
-}
-
-/// If `value` comes from an op of this name that has `known` as an operand, its other operand.
+/// If `value` comes from a binary op of this name that has `known` as an operand, its other operand.
 #[inline(always)]
 pub(super) fn other_operand(body: &Body, value: Value, key: OpKey, known: Value) -> Option<Value> {
-    match pair(body, body.defined_by(value, key)?) {
+    match Binary::new(body, body.defined_by(value, key)?).pair() {
         [other, rhs] if rhs == known => Some(other),
         [lhs, other] if lhs == known => Some(other),
         _ => None,
@@ -80,7 +70,8 @@ pub(super) fn other_operand(body: &Body, value: Value, key: OpKey, known: Value)
 /// `x` and the constant, if `value` is `xori(x, -1)`.
 #[inline(always)]
 pub(super) fn complement(body: &Body, value: Value) -> Option<[Value; 2]> {
-    Some(pair(body, body.defined_by(value, XORI)?)).filter(|&[_, mask]| is_int(body, mask, Int::is_all_ones))
+    let xor = XOrI::defining(body, value)?;
+    is_int(body, xor.rhs(), Int::is_all_ones).then(|| xor.pair())
 }
 
 /// Has the ops that a pattern builds carry the location of `op`, and those of the ops that define `merged`.

@@ -1,43 +1,54 @@
-//! The predicates of `arith.cmpi`.
+//! The predicates of `arith.cmpi` and `arith.cmpf`.
 
-use isopass_ir::def::EnumDef;
 use isopass_ir::num::Int;
-use isopass_ir::{Attr, Body, Context, Op, Type};
+use isopass_ir::{Attr, Body, Context, Op, Type, keywords};
 
-/// What an `arith.cmpi` asks of its operands.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-#[non_exhaustive]
-pub enum IntPredicate {
-    /// Equal.
-    Eq,
-    /// Not equal.
-    Ne,
-    /// Less, as signed numbers.
-    Slt,
-    /// Less or equal, as signed numbers.
-    Sle,
-    /// Greater, as signed numbers.
-    Sgt,
-    /// Greater or equal, as signed numbers.
-    Sge,
-    /// Less, as unsigned numbers.
-    Ult,
-    /// Less or equal, as unsigned numbers.
-    Ule,
-    /// Greater, as unsigned numbers.
-    Ugt,
-    /// Greater or equal, as unsigned numbers.
-    Uge,
+use super::CmpI;
+
+keywords! {
+    /// What an `arith.cmpi` asks of its operands. `s` reads them as signed numbers, and `u` as unsigned ones.
+    #[non_exhaustive]
+    pub enum IntPredicate {
+        Eq = 0 => "eq",
+        Ne = 1 => "ne",
+        Slt = 2 => "slt",
+        Sle = 3 => "sle",
+        Sgt = 4 => "sgt",
+        Sge = 5 => "sge",
+        Ult = 6 => "ult",
+        Ule = 7 => "ule",
+        Ugt = 8 => "ugt",
+        Uge = 9 => "uge",
+    }
+}
+
+keywords! {
+    /// What an `arith.cmpf` asks of its operands. With a NaN, those with `o` fail and those with `u` hold.
+    pub enum FloatPredicate {
+        False = 0 => "false",
+        Oeq = 1 => "oeq",
+        Ogt = 2 => "ogt",
+        Oge = 3 => "oge",
+        Olt = 4 => "olt",
+        Ole = 5 => "ole",
+        One = 6 => "one",
+        Ord = 7 => "ord",
+        Ueq = 8 => "ueq",
+        Ugt = 9 => "ugt",
+        Uge = 10 => "uge",
+        Ult = 11 => "ult",
+        Ule = 12 => "ule",
+        Une = 13 => "une",
+        Uno = 14 => "uno",
+        True = 15 => "true",
+    }
 }
 
 impl IntPredicate {
     /// The predicate of an op, if that is an `arith.cmpi`.
     #[inline]
     pub fn of(body: &Body, op: Op) -> Option<Self> {
-        use IntPredicate::*;
-        let attr = body.is(op, super::CMPI).then(|| body.prop(op, 0))??;
-        let number = usize::try_from(body.ctx().as_i64(attr)?).ok()?;
-        [Eq, Ne, Slt, Sle, Sgt, Sge, Ult, Ule, Ugt, Uge].get(number).copied()
+        CmpI::of(body, op).map(CmpI::predicate)
     }
 
     /// The value of the op's `predicate` property.
@@ -72,10 +83,5 @@ impl IntPredicate {
             Sgt | Ugt => order.is_gt(),
             Sge | Uge => order.is_ge(),
         }
-    }
-
-    pub(super) fn cases() -> EnumDef {
-        let names = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
-        EnumDef::new("integer predicate", names.into_iter().zip(0..))
     }
 }

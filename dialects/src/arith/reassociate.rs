@@ -1,23 +1,31 @@
 //! Merging the constants of two chained ops, as in `(x + 1) + 2` to `x + 3`.
 //!
 //! The new op keeps an overflow flag that both ops have if the merged constant is exact, for then it computes
-//! the same mathematical value as the chain.
+//! the same mathematical value as the chain. In an `i8`, `(x +nsw 100) +nsw 20` becomes `x +nsw 120`. With 100 in
+//! place of 20 the constant wraps to -56, and `x = -100`, which was fine, would now overflow: `nsw` goes.
 
 use isopass_ir::def::OpKey;
 use isopass_ir::num::Int;
 use isopass_ir::{MatchResult, Op, Pattern, Rewriter};
 
-use super::flags::{self, NSW, NUW};
-use super::matching::{constant_int, feeder, fuse_locations, result_type};
-use super::{ADDI, MULI, SUBI, constant};
+use super::flags::{NSW, NUW};
+use super::matching::{feeder, fuse_locations};
+use super::{ADDI, Binary, MULI, Overflowing, SUBI, constant, constant_int};
 
-/// An op with one constant operand, and that operand's number.
-type Step = (OpKey, usize);
+/// An op with one constant operand.
+#[derive(Clone, Copy)]
+struct Step {
+    key: OpKey,
+    /// The number of the constant operand.
+    constant: usize,
+    /// The number of the other one.
+    variable: usize,
+}
 
-const X_PLUS_C: Step = (ADDI, 1);
-const X_MINUS_C: Step = (SUBI, 1);
-const C_MINUS_X: Step = (SUBI, 0);
-const X_TIMES_C: Step = (MULI, 1);
+const X_PLUS_C: Step = Step { key: ADDI, variable: Binary::LHS, constant: Binary::RHS };
+const X_MINUS_C: Step = Step { key: SUBI, variable: Binary::LHS, constant: Binary::RHS };
+const C_MINUS_X: Step = Step { key: SUBI, constant: Binary::LHS, variable: Binary::RHS };
+const X_TIMES_C: Step = Step { key: MULI, variable: Binary::LHS, constant: Binary::RHS };
 
 /// How the new constant comes from the inner op's and the outer op's.
 #[derive(Clone, Copy)]
@@ -57,35 +65,38 @@ static CHAINS: [Chain; 10] = [
 
 /// The patterns whose outer op is `root`.
 pub(super) fn patterns(root: OpKey) -> impl Iterator<Item = Pattern> {
-    let rooted = CHAINS.iter().filter(move |chain| chain.outer.0 == root);
+    let rooted = CHAINS.iter().filter(move |chain| chain.outer.key == root);
     rooted.map(|chain| {
-        Pattern::new(chain.name, move |rewriter, op| {
-            let inner =
-                feeder(rewriter, op, 1 - chain.outer.1, chain.inner.0).ok_or("the ops do not chain")?;
-            chain.merge_into(rewriter, op, inner)
-        })
-        .fed_by(1 - chain.outer.1, chain.inner.0)
+        let pattern = Pattern::new(chain.name, move |rewriter, op| chain.merge_into(rewriter, op));
+        pattern.fed_by(chain.outer.variable, chain.inner.key)
     })
 }
 
 impl Chain {
-    #[inline(never)]
-    fn merge_into(&self, rewriter: &mut Rewriter<'_>, op: Op, inner: Op) -> MatchResult {
-        let constant_of = |op, (_, side): Step| constant_int(rewriter, rewriter.operand(op, side));
-        let second = constant_of(op, self.outer).ok_or("the outer op has no scalar constant")?;
-        let first = constant_of(inner, self.inner).ok_or("the inner op has no scalar constant")?;
+    fn merge_into(&self, rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
+        let outer = Overflowing::new(rewriter, op);
+        let inner = feeder(&outer, outer.pair()[self.outer.variable], self.inner.key)
+            .ok_or("the ops do not chain")?;
+        let inner = Overflowing::new(rewriter, inner);
+        let (inner_operand, outer_operand) =
+            (inner.pair()[self.inner.constant], outer.pair()[self.outer.constant]);
+        let second = constant_int(rewriter, outer_operand).ok_or("the outer op has no scalar constant")?;
+        let first = constant_int(rewriter, inner_operand).ok_or("the inner op has no scalar constant")?;
         let (merged, exact) = self.merge.apply(first, second);
-        let kept = flags::restricted(rewriter, op, flags::of(rewriter, inner, 0) & (exact | self.robust));
+        let kept = outer.overflow_flags() & inner.overflow_flags() & (exact | self.robust);
+        let (variable, ty) = (inner.pair()[self.inner.variable], outer.result_type());
 
         // Of the chain, mlir-opt keeps the place of the leftmost constant.
-        let leftmost =
-            if self.outer.1 == 0 { rewriter.operand(op, 0) } else { rewriter.operand(inner, self.inner.1) };
+        let leftmost = if self.outer.constant == Binary::LHS { outer_operand } else { inner_operand };
         fuse_locations(rewriter, op, &[leftmost]);
-        let ty = result_type(rewriter, op);
         let merged = rewriter.ctx().int_attr(ty, merged);
-        let mut operands = [rewriter.operand(inner, 1 - self.inner.1); 2];
-        operands[self.new.1] = constant(rewriter, merged);
-        rewriter.build(self.new.0).operands(operands).prop(0, kept).result(ty).replace(op);
+        let merged = constant(rewriter, merged);
+        let [lhs, rhs] =
+            if self.new.constant == Binary::LHS { [merged, variable] } else { [variable, merged] };
+        Binary::build(rewriter, self.new.key, lhs, rhs)
+            .set(Overflowing::OVERFLOW_FLAGS, kept)
+            .result(ty)
+            .replace(op);
         Ok(())
     }
 }

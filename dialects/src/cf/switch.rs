@@ -2,74 +2,77 @@
 
 use std::ops::Range;
 
-use isopass_ir::def::{AttrConstraint, Branch, OpDef, Prop, Traits, TypeConstraint, Verdict};
+use isopass_ir::def::{AttrConstraint, Branch, Traits, TypeConstraint, Verdict};
 use isopass_ir::num::Int;
 use isopass_ir::text::{OpParser, OpPrinter, ParseResult};
-use isopass_ir::{Attr, Body, Context, Op, OpSpec, Type, TypeKind, TypeList, Value};
+use isopass_ir::{Attr, Body, Context, Op, OpRef, OpSpec, Type, TypeKind, TypeList, Value, ops};
 use smallvec::{SmallVec, smallvec};
 
-use super::{SWITCH, patterns};
-
-const CASE_VALUES: usize = 0;
-const CASE_SIZES: usize = 1;
-
-const DEFAULT_OPERANDS: usize = 1;
-const CASE_OPERANDS: usize = 2;
+use super::patterns;
 
 const INTEGER: TypeConstraint = TypeConstraint::new("an integer", |ctx, ty| ctx.int_width(ty).is_some());
 const INTEGER_ELEMENTS: AttrConstraint = AttrConstraint::new("dense integer elements", |ctx, attr| {
     ctx.as_dense(attr).is_some_and(|dense| ctx.int_width(ctx.scalar_type(dense.ty())).is_some())
 });
 
-pub(super) fn definition() -> OpDef {
-    OpDef::new(SWITCH)
-        .summary("Goes to the block of the case that an integer equals")
-        .operand("flag", INTEGER)
-        .variadic_operand("defaultOperands", TypeConstraint::ANY)
-        .variadic_operand("caseOperands", TypeConstraint::ANY)
-        .prop(Prop::new("case_values", INTEGER_ELEMENTS).optional())
-        .prop(Prop::new("case_operand_segments", AttrConstraint::I32_ARRAY))
-        .successor("defaultDestination")
-        .variadic_successor("caseDestinations")
+ops! {
+    /// Goes to the block of the case that an integer equals.
+    pub op Switch = "cf.switch" {
+        operand flag: INTEGER;
+        variadic_operand defaultOperands: TypeConstraint::ANY;
+        variadic_operand caseOperands: TypeConstraint::ANY;
+        optional_prop case_values: INTEGER_ELEMENTS;
+        prop case_operand_segments: AttrConstraint::I32_ARRAY;
+        successor defaultDestination;
+        variadic_successor caseDestinations;
         .pure()
         .traits(Traits::TERMINATOR)
         .syntax(parse, print)
         .verify(verify)
-        .branch(Switch)
+        .branch(ByCase)
         .patterns(patterns::switch::all())
-}
-
-/// The value of each case.
-pub(super) fn case_values(body: &Body, op: Op) -> Vec<Int> {
-    let ctx = body.ctx();
-    let mut values =
-        body.prop(op, CASE_VALUES).and_then(|all| ctx.as_dense(all)?.ints(ctx)).unwrap_or_default();
-    if let [splat] = &*values {
-        values.resize(body.successors(op).len() - 1, splat.clone());
     }
-    values
 }
 
-/// The successor that the op takes when its flag is `flag`.
-pub(super) fn successor_for(body: &Body, op: Op, flag: &Int) -> usize {
-    case_values(body, op).iter().position(|value| value == flag).map_or(0, |case| case + 1)
+impl Switch<'_> {
+    /// The value of each case.
+    pub fn cases(self) -> Vec<Int> {
+        let ctx = self.ctx();
+        let mut values = self.case_values().and_then(|all| ctx.as_dense(all)?.ints(ctx)).unwrap_or_default();
+        if let [splat] = &*values {
+            values.resize(self.case_destinations().len(), splat.clone());
+        }
+        values
+    }
+
+    /// The number of the successor that it takes when its flag has this value.
+    pub fn successor_for(self, flag: &Int) -> usize {
+        let case = self.cases().iter().position(|value| value == flag);
+        case.map_or(Self::DEFAULT_DESTINATION, |case| Self::CASE_DESTINATIONS + case)
+    }
+
+    /// The numbers of the operands of each successor in turn.
+    pub fn forwarded_ranges(self) -> impl Iterator<Item = Range<usize>> {
+        let default = self.body.operand_range(self.op, Self::DEFAULT_OPERANDS);
+        let cases = self.case_sizes().scan(default.end, |end, size| {
+            let start = *end;
+            *end += size as usize;
+            Some(start..*end)
+        });
+        std::iter::once(default).chain(cases)
+    }
+
+    fn case_sizes(self) -> impl Iterator<Item = i32> {
+        self.ctx().as_i32_array(self.case_operand_segments()).into_iter().flatten()
+    }
 }
 
-/// The numbers of the operands of each successor in turn.
-pub(super) fn forwarded_ranges(body: &Body, op: Op) -> impl Iterator<Item = Range<usize>> {
-    let default = body.operand_range(op, DEFAULT_OPERANDS);
-    let cases = case_sizes(body, op).scan(default.end, |end, size| {
-        let start = *end;
-        *end += size as usize;
-        Some(start..*end)
-    });
-    std::iter::once(default).chain(cases)
-}
+struct ByCase;
 
 /// Records the cases of an op whose operands and successors are in `spec`. `sizes` counts each case's operands.
 pub(super) fn set_cases(ctx: &Context, spec: &mut OpSpec, flag: Type, values: &[Int], sizes: &[i32]) {
-    spec.set_prop(CASE_SIZES, ctx.i32_array_attr(sizes));
-    spec.props[CASE_VALUES] = (!values.is_empty()).then(|| {
+    spec.set_prop(Switch::CASE_OPERAND_SEGMENTS, ctx.i32_array_attr(sizes));
+    spec.props[Switch::CASE_VALUES] = (!values.is_empty()).then(|| {
         let shape = [values.len() as i64].into_iter().collect();
         let ty = ctx.intern_type(TypeKind::Vector { shape, scalable: smallvec![false], element: flag });
         ctx.dense_ints_attr(ty, values)
@@ -78,69 +81,63 @@ pub(super) fn set_cases(ctx: &Context, spec: &mut OpSpec, flag: Type, values: &[
     spec.set_operand_groups(ctx, [1, spec.operands.len() - 1 - of_cases, of_cases]);
 }
 
-fn case_sizes(body: &Body, op: Op) -> impl Iterator<Item = i32> {
-    body.prop(op, CASE_SIZES).and_then(|sizes| body.ctx().as_i32_array(sizes)).into_iter().flatten()
-}
-
-struct Switch;
-
-impl Branch for Switch {
+impl Branch for ByCase {
     fn forwarded(&self, body: &Body, op: Op, successor: usize) -> Range<usize> {
-        let Some(case) = successor.checked_sub(1) else { return body.operand_range(op, DEFAULT_OPERANDS) };
-        let all = body.operand_range(op, CASE_OPERANDS);
+        let Some(case) = successor.checked_sub(Switch::CASE_DESTINATIONS) else {
+            return body.operand_range(op, Switch::DEFAULT_OPERANDS);
+        };
+        let all = body.operand_range(op, Switch::CASE_OPERANDS);
         if all.is_empty() {
             return all;
         }
-        let start = all.start + case_sizes(body, op).take(case).sum::<i32>() as usize;
-        start..start + case_sizes(body, op).nth(case).unwrap_or(0) as usize
+        let switch = Switch::new(body, op);
+        let start = all.start + switch.case_sizes().take(case).sum::<i32>() as usize;
+        start..start + switch.case_sizes().nth(case).unwrap_or(0) as usize
     }
 
     fn set_forwarded(&self, body: &mut Body, op: Op, successor: usize, values: &[Value]) {
         let list = |range| body.operands(op).slice(range).collect();
-        let mut lists: Vec<Vec<Value>> = forwarded_ranges(body, op).map(list).collect();
+        let mut lists: Vec<Vec<Value>> = Switch::new(body, op).forwarded_ranges().map(list).collect();
         lists[successor] = values.to_vec();
         self.set_all_forwarded(body, op, &lists);
     }
 
     fn all_forwarded(&self, body: &Body, op: Op) -> SmallVec<[Range<usize>; 2]> {
-        forwarded_ranges(body, op).collect()
+        Switch::new(body, op).forwarded_ranges().collect()
     }
 
     fn set_all_forwarded(&self, body: &mut Body, op: Op, lists: &[Vec<Value>]) {
         let sizes: Vec<i32> = lists[1..].iter().map(|list| list.len() as i32).collect();
-        body.set_operand_group(op, DEFAULT_OPERANDS, &lists[0]);
-        body.set_operand_group(op, CASE_OPERANDS, &lists[1..].concat());
-        body.set_prop(op, CASE_SIZES, Some(body.ctx().i32_array_attr(&sizes)));
+        body.set_operand_group(op, Switch::DEFAULT_OPERANDS, &lists[0]);
+        body.set_operand_group(op, Switch::CASE_OPERANDS, &lists[1..].concat());
+        body.set_prop(op, Switch::CASE_OPERAND_SEGMENTS, Some(body.ctx().i32_array_attr(&sizes)));
     }
 
     fn taken(&self, body: &Body, op: Op, constants: &[Option<Attr>]) -> Option<usize> {
         if body.successors(op).len() == 1 {
-            return Some(0);
+            return Some(Switch::DEFAULT_DESTINATION);
         }
-        Some(successor_for(body, op, body.ctx().as_int((*constants.first()?)?)?))
+        Some(Switch::new(body, op).successor_for(body.ctx().as_int((*constants.first()?)?)?))
     }
 }
 
-fn verify(body: &Body, op: Op) -> Verdict {
-    let (ctx, cases) = (body.ctx(), body.successors(op).len() - 1);
-    let operands = body.operand_range(op, CASE_OPERANDS).len();
-    if case_sizes(body, op).count() != cases
-        || case_sizes(body, op).any(|size| size < 0)
-        || case_sizes(body, op).map(|size| size as usize).sum::<usize>() != operands
-    {
-        let message =
-            format_args!("needs 'case_operand_segments' to share {operands} operands among {cases} cases");
-        return Err(body.op_error(op, message));
-    }
-    let ty = body.prop(op, CASE_VALUES).and_then(|values| ctx.attr_type(values));
-    if ty.is_some_and(|ty| ctx.scalar_type(ty) != body.ty(body.operand(op, 0))) {
-        return Err(body.op_error(op, "needs case values of its flag's type"));
+fn verify(switch: Switch<'_>) -> Verdict {
+    let ctx = switch.ctx();
+    let (cases, operands) = (switch.case_destinations().len(), switch.case_operands().len());
+    let shares_operands = switch.case_sizes().count() == cases
+        && switch.case_sizes().all(|size| size >= 0)
+        && switch.case_sizes().map(|size| size as usize).sum::<usize>() == operands;
+    switch.require(
+        shares_operands,
+        format_args!("needs 'case_operand_segments' to share {operands} operands among {cases} cases"),
+    )?;
+    let ty = switch.case_values().and_then(|values| ctx.attr_type(values));
+    if ty.is_some_and(|ty| ctx.scalar_type(ty) != switch.type_of(switch.flag())) {
+        return Err(switch.error("needs case values of its flag's type"));
     }
     match ty.and_then(|ty| ctx.element_count(ty)).unwrap_or(0) {
         values if values == cases as u64 => Ok(()),
-        values => {
-            Err(body.op_error(op, format_args!("has {values} case values, but {cases} case destinations")))
-        }
+        values => Err(switch.error(format_args!("has {values} case values, but {cases} case destinations"))),
     }
 }
 
@@ -187,18 +184,19 @@ fn parse_destination(p: &mut OpParser<'_>, spec: &mut OpSpec) -> ParseResult<usi
     p.resolve_all(&operands, &types, spec).map(|()| operands.len())
 }
 
-fn print(p: &mut OpPrinter<'_>, body: &Body, op: Op) {
-    let (flag, values) = (body.operand(op, 0), case_values(body, op));
+fn print(p: &mut OpPrinter<'_>, switch: Switch<'_>) {
+    let OpRef { body, op, .. } = *switch;
+    let (flag, values) = (switch.flag(), switch.cases());
     p.text(" ");
     p.value(flag);
     p.text(" : ");
     p.ty(body.ty(flag));
     p.text(", [");
-    for (number, (block, range)) in body.successors(op).zip(forwarded_ranges(body, op)).enumerate() {
+    for (number, (block, range)) in body.successors(op).zip(switch.forwarded_ranges()).enumerate() {
         p.text(if number == 0 { "" } else { "," });
         p.newline();
         p.text("  ");
-        match number.checked_sub(1) {
+        match number.checked_sub(Switch::CASE_DESTINATIONS) {
             None => p.text("default"),
             Some(case) => print_case_value(p, &values[case]),
         }

@@ -1,12 +1,13 @@
 //! The functions that are folded by the host's C library, as in mlir-opt: only for `f32` and `f64`, and with
 //! the last bit that this library gives.
 
+use isopass_ir::OpRef;
 use isopass_ir::def::OpDef;
 use isopass_ir::num::{Float, FloatFormat};
 
 use super::c_library as c;
 use crate::arith::elements::{fold_binary, fold_unary};
-use crate::arith::families::{float_binary, float_unary};
+use crate::arith::{FloatBinary, FloatUnary};
 
 /// The arguments for which a function is folded.
 type Domain = fn(Float) -> bool;
@@ -46,23 +47,26 @@ const FUNCTIONS: [Function; 24] = [
 
 pub(super) fn ops() -> impl Iterator<Item = OpDef> {
     let unary = FUNCTIONS.into_iter().map(|(name, summary, domain, single, double)| {
-        float_unary(name, summary).fold(move |body, op, constants| {
+        FloatUnary::define(name, summary).fold(move |body, op, constants| {
             let compute = |&x: &Float| on_host([x], |[x]| single(x), |[x]| double(x)).filter(|_| domain(x));
-            fold_unary(body, op, constants, compute).into()
+            fold_unary(&OpRef::new(body, op), constants, compute).into()
         })
     });
-    let power = float_binary("math.powf", "A float to the power of a float").fold(|body, op, constants| {
-        fold_binary(body, op, constants, |&x, &y| on_host([x, y], |[x, y]| x.powf(y), |[x, y]| x.powf(y)))
+    let power =
+        FloatBinary::define("math.powf", "A float to the power of a float").fold(|body, op, constants| {
+            fold_binary(&OpRef::new(body, op), constants, |&x, &y| {
+                on_host([x, y], |[x, y]| x.powf(y), |[x, y]| x.powf(y))
+            })
             .into()
-    });
+        });
     let angle =
-        float_binary("math.atan2", "The angle of the point (rhs, lhs)").fold(|body, op, constants| {
+        FloatBinary::define("math.atan2", "The angle of the point (rhs, lhs)").fold(|body, op, constants| {
             // Lowerings disagree at the origin: C gives zero or pi, and a polynomial approximation NaN.
             let compute = |&y: &Float, &x: &Float| {
                 on_host([y, x], |[y, x]| y.atan2(x), |[y, x]| y.atan2(x))
                     .filter(|_| !x.is_zero() || !y.is_zero())
             };
-            fold_binary(body, op, constants, compute).into()
+            fold_binary(&OpRef::new(body, op), constants, compute).into()
         });
     unary.chain([power, angle])
 }

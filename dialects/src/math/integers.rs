@@ -2,14 +2,30 @@
 
 use isopass_ir::def::OpDef;
 use isopass_ir::num::Int;
-use isopass_ir::{Body, NeedsGuard, Op};
+use isopass_ir::{Body, NeedsGuard, Op, OpRef, ops};
 
 use crate::arith::elements::{fold_binary, fold_unary};
-use crate::arith::families::{INT_LIKE, elementwise, int_binary, uniform};
+use crate::arith::families::INT_LIKE;
 use crate::arith::matching::is_int;
+use crate::arith::{IntBinary, Unary};
 
 /// A power is folded only if its width times the bits of its exponent stays below this, which bounds the time.
 const MAX_POWER_WORK: u64 = 1 << 22;
+
+ops! {
+    /// An op that maps each integer to one of the same type.
+    pub family IntUnary: Unary {
+        .constrain(&["operand", "result"], INT_LIKE)
+        .format("$operand attr-dict `:` type($result)")
+    }
+
+    /// A signed integer to the power of another.
+    pub op IPowI = "math.ipowi": IntBinary {
+        .pure()
+        .extension(NeedsGuard(may_divide_by_zero))
+        .fold(|this, constants| fold_binary(&this, constants, power).into())
+    }
+}
 
 pub(super) fn ops() -> [OpDef; 5] {
     [
@@ -17,28 +33,24 @@ pub(super) fn ops() -> [OpDef; 5] {
         unary("math.ctlz", "Counts the leading zero bits", |x| count(x, x.leading_zeros())),
         unary("math.cttz", "Counts the trailing zero bits", |x| count(x, x.trailing_zeros())),
         unary("math.ctpop", "Counts the set bits", |x| count(x, x.count_ones())),
-        int_binary("math.ipowi", "A signed integer to the power of another")
-            .pure()
-            .extension(NeedsGuard(may_divide_by_zero))
-            .fold(|body, op, constants| fold_binary(body, op, constants, power).into()),
+        IPowI::definition(),
     ]
 }
 
 fn unary(name: &'static str, summary: &'static str, compute: fn(&Int) -> Int) -> OpDef {
-    uniform(elementwise(name, summary), &["operand"], &INT_LIKE)
-        .pure()
-        .format("$operand attr-dict `:` type($result)")
-        .fold(move |body, op, constants| fold_unary(body, op, constants, |x| Some(compute(x))).into())
-}
-
-fn count(within: &Int, bits: u32) -> Int {
-    Int::from_u64(within.width(), bits.into())
+    IntUnary::define(name, summary).fold(move |body, op, constants| {
+        fold_unary(&OpRef::new(body, op), constants, |x| Some(compute(x))).into()
+    })
 }
 
 /// Zero to a negative power is a division by zero.
 fn may_divide_by_zero(body: &Body, op: Op) -> bool {
-    let (base, exponent) = (body.operand(op, 0), body.operand(op, 1));
+    let [base, exponent] = IPowI::new(body, op).pair();
     !is_int(body, base, |base| !base.is_zero()) && !is_int(body, exponent, |exponent| !exponent.is_negative())
+}
+
+fn count(within: &Int, bits: u32) -> Int {
+    Int::from_u64(within.width(), bits.into())
 }
 
 fn power(base: &Int, exponent: &Int) -> Option<Int> {

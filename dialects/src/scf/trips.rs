@@ -71,7 +71,7 @@ impl LoopRange {
 
 /// The constant that is added to `lower` to give `upper`, if that sum cannot wrap.
 fn offset(body: &Body, lower: Value, upper: Value, unsigned: bool) -> Option<&Int> {
-    let sum = body.defined_by(upper, arith::ADDI).filter(|&sum| body.operand(sum, 0) == lower)?;
+    let sum = arith::AddI::defining(body, upper).filter(|sum| sum.lhs() == lower)?;
     let flag = if unsigned { arith::flags::NUW } else { arith::flags::NSW };
-    arith::constant_int(body, body.operand(sum, 1)).filter(|_| arith::flags::of(body, sum, 0) & flag != 0)
+    arith::constant_int(body, sum.rhs()).filter(|_| sum.overflow_flags() & flag != 0)
 }

@@ -1,33 +1,39 @@
 //! The `ub` dialect: poison values and unreachable code.
 
-use isopass_ir::def::{AttrConstraint, Dialect, OpDef, OpKey, Prop, Traits, TypeConstraint};
-use isopass_ir::{Attr, Context, Loc, OpSpec, Rewriter, Type, Value, define_attr};
+use isopass_ir::def::{AttrConstraint, Dialect, Traits, TypeConstraint};
+use isopass_ir::{Attr, Context, Loc, OpSpec, Rewriter, Type, Value, define_attr, ops};
 
-/// `ub.poison`
-pub const POISON: OpKey = OpKey::new("ub.poison");
-/// `ub.unreachable`
-pub const UNREACHABLE: OpKey = OpKey::new("ub.unreachable");
+keys! {
+    POISON = Poison,
+    UNREACHABLE = Unreachable,
+}
 
 define_attr! {
     /// `#ub.poison`: all of the value is poison.
     pub struct PoisonAttr("ub.poison") {}
 }
 
-/// The dialect's definition.
-pub fn dialect() -> Dialect {
-    let poison = OpDef::new(POISON)
-        .summary("A value that makes undefined whatever depends on it")
-        .prop(Prop::new("value", AttrConstraint::new("#ub.poison", is_poison)).default("#ub.poison"))
-        .result("result", TypeConstraint::ANY)
+ops! {
+    /// A value that makes undefined whatever depends on it.
+    pub op Poison = "ub.poison" {
+        prop value: AttrConstraint::new("#ub.poison", is_poison) = "#ub.poison";
+        result result: TypeConstraint::ANY;
         .pure()
         .traits(Traits::CONSTANT)
-        .format("attr-dict (`<` $value^ `>`)? `:` type($result)");
-    let unreachable = OpDef::new(UNREACHABLE)
-        .summary("Ends a block that is never run")
+        .format("attr-dict (`<` $value^ `>`)? `:` type($result)")
+    }
+
+    /// Ends a block that is never run.
+    pub op Unreachable = "ub.unreachable" {
         .traits(Traits::TERMINATOR)
-        .format("attr-dict");
+        .format("attr-dict")
+    }
+}
+
+/// The dialect's definition.
+pub fn dialect() -> Dialect {
     Dialect::new("ub")
-        .ops([poison, unreachable])
+        .ops([Poison::definition(), Unreachable::definition()])
         .attr_def(PoisonAttr::definition())
         .constants(materialize)
         .inlinable()
@@ -35,7 +41,7 @@ pub fn dialect() -> Dialect {
 
 /// Builds a poison value.
 pub fn poison(rewriter: &mut Rewriter<'_>, ty: Type) -> Value {
-    rewriter.build(POISON).result(ty).value()
+    Poison::build(rewriter).result(ty).value()
 }
 
 /// Whether the attribute is `#ub.poison`.

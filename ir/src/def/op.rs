@@ -153,6 +153,20 @@ impl OpDef {
             .prop(Prop::new(numbers, AttrConstraint::I64_ARRAY))
     }
 
+    /// Gives these groups of operands and results another constraint, as a member of a family may need.
+    ///
+    /// # Panics
+    /// If it has no group of one of the names.
+    #[must_use]
+    #[track_caller]
+    pub fn constrain(mut self, names: &[&str], constraint: TypeConstraint) -> Self {
+        for &name in names {
+            let group = self.operands.iter_mut().chain(&mut self.results).find(|group| &*group.name == name);
+            group.expect("the op has a group of this name").constraint = constraint.clone();
+        }
+        self
+    }
+
     /// Passes it through a function that adds what several ops share.
     #[must_use]
     pub fn with(self, add: impl FnOnce(Self) -> Self) -> Self {
@@ -195,7 +209,13 @@ impl OpDef {
             .prop(Prop::new("arg_attrs", A::DICTIONARIES).optional())
             .prop(Prop::new("res_attrs", A::DICTIONARIES).optional())
             .region("body", RegionShape::Any)
-            .traits(Traits::FUNCTION | Traits::SYMBOL | Traits::ISOLATED)
+            .function_like()
+    }
+
+    /// Adds the traits and the syntax of a function to an op that declares the parts of [`Self::function`] itself.
+    #[must_use]
+    pub fn function_like(self) -> Self {
+        self.traits(Traits::FUNCTION | Traits::SYMBOL | Traits::ISOLATED)
             .syntax(crate::text::parse_function, crate::text::print_function)
     }
 }

@@ -7,13 +7,13 @@ pub(super) mod switch;
 use isopass_ir::{Block, Body, MatchResult, Op, Pattern, Rewriter, Use, Value, ensure};
 use smallvec::SmallVec;
 
-use super::{BR, blocks};
+use super::{Assert, Br, blocks};
 use crate::arith;
 
 /// mlir-opt has no names for the patterns of `cf.assert`, `cf.br` and `cf.switch`, so these are our own.
 pub(super) fn of_assert() -> [Pattern; 1] {
     [Pattern::new("EraseTrueAssert", |rewriter, op| {
-        ensure(arith::constant_bool(rewriter, rewriter.operand(op, 0)) == Some(true), "it may fail")?;
+        ensure(arith::constant_bool(rewriter, Assert::new(rewriter, op).arg()) == Some(true), "it may fail")?;
         rewriter.erase_op(op);
         Ok(())
     })]
@@ -42,7 +42,7 @@ impl Target {
 
     /// Replaces a terminator by a `cf.br` to here.
     fn jump_instead_of(self, rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
-        rewriter.build(BR).operands(self.operands).successor(self.block).replace(op);
+        Br::build(rewriter, &self.operands, self.block).replace(op);
         Ok(())
     }
 }
@@ -52,16 +52,17 @@ fn successor_of(body: &Body, op: Op, number: usize) -> Block {
     body.successors(op).get(number).expect("a verified branch has this successor")
 }
 
-/// The only way into the op's block, if it comes from an op of the same kind that tests the same value.
+/// The only way into the op's block, if it comes from an op of the same kind that tests the same value, which is
+/// the operand of this number.
 #[inline]
-fn earlier_test(body: &Body, op: Op) -> Option<Use> {
+fn earlier_test(body: &Body, op: Op, tested: usize) -> Option<Use> {
     let way = body.only_block_use(body.block_of(op)?)?;
-    (body.info(way.op).id() == body.info(op).id() && body.operand(way.op, 0) == body.operand(op, 0))
-        .then_some(way)
+    let is_same_kind = body.info(way.op).id() == body.info(op).id();
+    (is_same_kind && body.operand(way.op, tested) == body.operand(op, tested)).then_some(way)
 }
 
 fn merge_successor(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
-    let (block, successor) = (rewriter.block_of(op).ok_or("it is detached")?, successor_of(rewriter, op, 0));
+    let (block, successor) = (rewriter.block_of(op).ok_or("it is detached")?, Br::new(rewriter, op).dest());
     ensure(
         successor != block && rewriter.only_block_use(successor).is_some(),
         "the successor has other ways in",
@@ -77,9 +78,9 @@ fn merge_successor(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 
 fn pass_through(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     ensure(
-        forwarding::can_skip(rewriter, successor_of(rewriter, op, 0)),
+        forwarding::can_skip(rewriter, Br::new(rewriter, op).dest()),
         "the successor does more than branch on",
     )?;
-    let target = Target::of(rewriter, op, 0);
+    let target = Target::of(rewriter, op, Br::DEST);
     forwarding::skip(rewriter, target).jump_instead_of(rewriter, op)
 }

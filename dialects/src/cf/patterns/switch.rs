@@ -4,9 +4,10 @@ use hashbrown::HashSet;
 use isopass_ir::num::Int;
 use isopass_ir::{Body, MatchResult, Op, OpSpec, Pattern, Rewriter, ensure};
 
-use super::{Target, earlier_test, forwarding, successor_of};
+use super::{Target, earlier_test, forwarding};
 use crate::arith;
-use crate::cf::switch::{case_values, forwarded_ranges, set_cases, successor_for};
+use crate::cf::Switch;
+use crate::cf::switch::set_cases;
 
 pub(in crate::cf) fn all() -> [Pattern; 6] {
     [
@@ -27,15 +28,16 @@ struct Cases {
 
 impl Cases {
     fn of(body: &Body, op: Op) -> Self {
-        let targets = (body.successors(op).zip(forwarded_ranges(body, op)))
+        let switch = Switch::new(body, op);
+        let targets = (body.successors(op).zip(switch.forwarded_ranges()))
             .map(|(block, range)| Target { block, operands: body.operands(op).slice(range).to_vec() });
-        let cases = case_values(body, op).into_iter().zip(targets.skip(1)).collect();
-        Self { default: Target::of(body, op, 0), cases }
+        let cases = switch.cases().into_iter().zip(targets.skip(1)).collect();
+        Self { default: Target::of(body, op, Switch::DEFAULT_DESTINATION), cases }
     }
 
     fn replace(self, rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
-        let (flag, mut spec) =
-            (rewriter.operand(op, 0), OpSpec::new(rewriter.info(op).id(), rewriter.loc(op)));
+        let flag = Switch::new(rewriter, op).flag();
+        let mut spec = OpSpec::new(rewriter.info(op).id(), rewriter.loc(op));
         let (values, targets): (Vec<_>, Vec<_>) = self.cases.into_iter().unzip();
         let sizes: Vec<_> = targets.iter().map(|target| target.operands.len() as i32).collect();
         spec.operands.push(flag);
@@ -52,15 +54,16 @@ impl Cases {
 
 fn only_default(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     ensure(rewriter.successors(op).len() == 1, "it has cases")?;
-    Target::of(rewriter, op, 0).jump_instead_of(rewriter, op)
+    Target::of(rewriter, op, Switch::DEFAULT_DESTINATION).jump_instead_of(rewriter, op)
 }
 
 fn drop_cases_like_default(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
-    let (default, operands) = (successor_of(rewriter, op, 0), rewriter.operands(op));
-    let mut cases = rewriter.successors(op).zip(forwarded_ranges(rewriter, op)).skip(1);
-    let found = cases
-        .any(|(block, range)| block == default && operands.slice(range).eq(rewriter.operand_group(op, 1)));
-    drop(cases);
+    let switch = Switch::new(rewriter, op);
+    let is_like_default = |(block, range)| {
+        block == switch.default_destination()
+            && rewriter.operands(op).slice(range).eq(switch.default_operands())
+    };
+    let found = switch.case_destinations().zip(switch.forwarded_ranges().skip(1)).any(is_like_default);
     ensure(found, "no case does what the default does")?;
     // A repeated value never matched, and must not start to when the case before it goes.
     let (mut all, mut seen) = (Cases::of(rewriter, op), HashSet::new());
@@ -69,8 +72,9 @@ fn drop_cases_like_default(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 }
 
 fn constant_flag(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
-    let flag = arith::constant_int(rewriter, rewriter.operand(op, 0)).ok_or("the flag is not constant")?;
-    Target::of(rewriter, op, successor_for(rewriter, op, flag)).jump_instead_of(rewriter, op)
+    let flag =
+        arith::constant_int(rewriter, Switch::new(rewriter, op).flag()).ok_or("the flag is not constant")?;
+    Target::of(rewriter, op, Switch::new(rewriter, op).successor_for(flag)).jump_instead_of(rewriter, op)
 }
 
 fn pass_through(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
@@ -87,17 +91,19 @@ fn pass_through(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 
 /// Behind one case of a switch on the same flag, the flag is known.
 fn from_case(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
-    let way =
-        earlier_test(rewriter, op).filter(|way| way.index > 0).ok_or("no case of the flag leads here")?;
-    let flag = &case_values(rewriter, way.op)[way.index - 1];
-    Target::of(rewriter, op, successor_for(rewriter, op, flag)).jump_instead_of(rewriter, op)
+    let way = earlier_test(rewriter, op, Switch::FLAG)
+        .filter(|way| way.index != Switch::DEFAULT_DESTINATION)
+        .ok_or("no case of the flag leads here")?;
+    let flag = &Switch::new(rewriter, way.op).cases()[way.index - Switch::CASE_DESTINATIONS];
+    Target::of(rewriter, op, Switch::new(rewriter, op).successor_for(flag)).jump_instead_of(rewriter, op)
 }
 
 /// Behind the default of a switch on the same flag, the flag is none of its cases.
 fn from_default(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
-    let way =
-        earlier_test(rewriter, op).filter(|way| way.index == 0).ok_or("no default of the flag leads here")?;
-    let excluded: HashSet<Int> = case_values(rewriter, way.op).into_iter().collect();
+    let way = earlier_test(rewriter, op, Switch::FLAG)
+        .filter(|way| way.index == Switch::DEFAULT_DESTINATION)
+        .ok_or("no default of the flag leads here")?;
+    let excluded: HashSet<Int> = Switch::new(rewriter, way.op).cases().into_iter().collect();
     let mut all = Cases::of(rewriter, op);
     all.cases.retain(|(value, _)| !excluded.contains(value));
     ensure(all.cases.len() + 1 < rewriter.successors(op).len(), "the two switches share no case")?;

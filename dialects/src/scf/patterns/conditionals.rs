@@ -39,9 +39,8 @@ pub(in crate::scf) fn fold(this: If<'_>) -> Fold {
 /// What the condition is the negation of.
 #[inline]
 pub(super) fn negated(body: &Body, condition: Value) -> Option<Value> {
-    let xor = body.defined_by(condition, arith::XORI)?;
-    let is_not = body.constant(body.operand(xor, 1)) == Some(Attr::TRUE);
-    Some(body.operand(xor, 0)).filter(|&inner| is_not && inner != condition)
+    let [inner, mask] = arith::XOrI::defining(body, condition)?.pair();
+    (body.constant(mask) == Some(Attr::TRUE) && inner != condition).then_some(inner)
 }
 
 /// Inside each region the condition is known.

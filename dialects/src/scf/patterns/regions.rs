@@ -52,10 +52,10 @@ fn inline_blocks(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let ends = rewriter.blocks(region).map(|block| block_end(rewriter, block));
     let yields: SmallVec<[Op; 4]> = ends.filter(|&last| rewriter.is(last, YIELD)).collect();
     rewriter.move_blocks(region, outer, Some(tail)).expect("the region around an op is not inside it");
-    rewriter.at(InsertPoint::End(head)).build(cf::BR).successor(entry).finish();
+    cf::Br::build(&mut rewriter.at(InsertPoint::End(head)), &[], entry).finish();
     for last in yields {
         let yielded = rewriter.operands(last).to_vec();
-        Rewriter::before(rewriter, last).build(cf::BR).operands(yielded).successor(tail).replace(last);
+        cf::Br::build(&mut Rewriter::before(rewriter, last), &yielded, tail).replace(last);
     }
     rewriter.replace_op(op, &results);
     Ok(())
