@@ -95,10 +95,11 @@ impl<D: Doorbell, const CHUNK: usize> Producer<D, CHUNK> {
         }
         self.publish();
         self.doorbell.ring();
-        while unread() > (CHUNKS - 1) * CHUNK
-            && self.ring.has_consumer.load(Ordering::Acquire)
-            && self.doorbell.wait()
-        {}
+        while unread() > (CHUNKS - 1) * CHUNK && self.ring.has_consumer.load(Ordering::Acquire) {
+            if !self.doorbell.wait() {
+                break;
+            }
+        }
     }
 }
 

@@ -139,7 +139,7 @@ fn flags(Setting { args, .. }: Setting<'_, '_>) -> Vec<OsString> {
         ("--threads=1", true),
     ];
     let mut flags: Vec<OsString> =
-        switches.into_iter().filter_map(|(flag, is_on)| is_on.then(|| flag.into())).collect();
+        switches.into_iter().filter(|&(_, is_on)| is_on).map(|(flag, _)| flag.into()).collect();
     flags.extend(args.delegation.for_another_run());
     flags
 }

@@ -24,7 +24,7 @@ pub(super) fn arguments(body: &Body, op: Op) -> impl Iterator<Item = (Block, usi
 /// The ops with which control leaves the region.
 pub(super) fn exits(body: &Body, region: Region) -> Vec<Op> {
     let lasts = body.blocks(region).filter_map(|block| body.last_op(block));
-    lasts.filter(|&last| may_end_block(body, last) && body.successors(last).len() == 0).collect()
+    lasts.filter(|&last| may_end_block(body, last) && body.successors(last).is_empty()).collect()
 }
 
 pub(super) fn unwrap(body: &mut Body, mut op: Op, index: usize, stand_ins: &StandIns) -> Option<()> {
@@ -91,7 +91,7 @@ pub(super) fn take_branch(body: &mut Body, branch: Op, index: usize, stand_ins: 
 pub(super) fn leave_early(body: &mut Body, branch: Op, stand_ins: &StandIns) -> Option<()> {
     let region = body.region_of(branch)?;
     let mut lasts = body.blocks(region).rev().filter_map(|block| body.last_op(block));
-    let exit = lasts.find(|&last| body.successors(last).len() == 0)?;
+    let exit = lasts.find(|&last| body.successors(last).is_empty())?;
     let mut spec = body.spec_of(exit);
     for operand in &mut spec.operands {
         *operand = stand_ins.before(body, branch, body.ty(*operand));
@@ -107,7 +107,7 @@ pub(super) fn drop_argument(body: &mut Body, block: Block, number: usize) -> Opt
     for edge in body.block_uses(block).collect::<Vec<_>>() {
         // Of an unregistered branch, a later edit drops the operand.
         let Some(interface) = body.info(edge.op).branch() else { continue };
-        let forwarded = interface.forwarded(body, edge.op, edge.index as usize);
+        let forwarded = interface.forwarded(body, edge.op, edge.index);
         ops::drop_operand(body, edge.op, forwarded.start + number)?;
     }
     Some(())

@@ -199,7 +199,7 @@ fn referenced_names(body: &Body, op: Op, mut found: impl FnMut(Ident)) {
 }
 
 /// Gives each op in the order of the text, with its [path](Site::path), the body that lists it and its depth.
-fn visit(top: &Body, found: &mut dyn FnMut(&[Op], &Body, Op, usize)) {
+fn visit(top: &Body, found: &mut impl FnMut(&[Op], &Body, Op, usize)) {
     let mut path = Vec::new();
     let mut pending = vec![(top, top.root(), 0, 0)];
     while let Some((body, op, depth, path_len)) = pending.pop() {
