@@ -26,7 +26,7 @@
 mod dialect;
 mod interpreter;
 mod loops;
-mod ops;
+pub mod ops;
 mod passes;
 
 pub use dialect::{ANY_HANDLE, OP_HANDLE, PARAM, PatternSource, Semantics, VALUE_HANDLE, dialect, warnings};

@@ -74,7 +74,8 @@ pub fn warnings(body: &Body, op: Op) -> Vec<Diagnostic> {
             }
         }
         for op in body.walk(sequence, WalkOrder::Pre).filter(|&op| body.is(op, crate::ops::FOREACH_MATCH)) {
-            let matchers = body.attr(op, "matchers").and_then(|all| body.ctx().as_array(all));
+            let matchers =
+                body.prop(op, crate::ops::ForeachMatch::MATCHERS).and_then(|all| body.ctx().as_array(all));
             let mut seen = hashbrown::HashSet::new();
             for &matcher in matchers.unwrap_or_default().iter().filter(|&&matcher| !seen.insert(matcher)) {
                 let name = body.ctx().attr_to_string(matcher);

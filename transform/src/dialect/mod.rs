@@ -18,9 +18,9 @@ pub(crate) use types::{HandleType, Kind, same_kinds};
 use crate::ops;
 use crate::passes::Library;
 
-pub(crate) const NAMED_SEQUENCE: OpKey = OpKey::new("transform.named_sequence");
-pub(crate) const INCLUDE: OpKey = OpKey::new("transform.include");
-pub(crate) const YIELD: OpKey = OpKey::new("transform.yield");
+pub(crate) const NAMED_SEQUENCE: OpKey = ops::NamedSequence::KEY;
+pub(crate) const INCLUDE: OpKey = ops::Include::KEY;
+pub(crate) const YIELD: OpKey = ops::Yield::KEY;
 
 /// Marks a module that may hold named sequences.
 pub(crate) const WITH_NAMED_SEQUENCE: &str = "transform.with_named_sequence";
@@ -29,6 +29,7 @@ pub(crate) const WITH_NAMED_SEQUENCE: &str = "transform.with_named_sequence";
 pub fn dialect() -> Dialect {
     Dialect::new("transform")
         .ops(ops::all())
+        .directives([ops::positions_directive()])
         .type_defs(types::definitions())
         .attr_def(ops::ParamOperand::definition())
         .allow_unknown_ops()

@@ -13,7 +13,9 @@ pub(super) fn check(body: &Body, table: Op) -> Verdict {
     let callees = |sequence| {
         let (inner, root) = body.resolve(sequence);
         let calls = inner.walk(root, WalkOrder::Pre).filter(|&op| inner.is(op, INCLUDE));
-        let named = calls.filter_map(|op| symbols.get(body.ctx().as_flat_symbol(inner.attr(op, "target")?)?));
+        let named = calls.filter_map(|op| {
+            symbols.get(body.ctx().as_flat_symbol(inner.prop(op, crate::ops::Include::TARGET)?)?)
+        });
         named.collect::<Vec<_>>().into_iter()
     };
     let mut is_open = HashMap::new();

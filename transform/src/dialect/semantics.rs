@@ -99,7 +99,7 @@ pub(crate) fn consumes(body: &Body, op: Op, operand: usize, lookup: Lookup<'_, '
             argument.is_some_and(|&argument| with_stack(|| is_consumed(body, argument, lookup)))
         }
         Consumes::AsItsCallee => {
-            let callee = body.attr(op, "target").and_then(lookup);
+            let callee = body.prop(op, crate::ops::Include::TARGET).and_then(lookup);
             callee.is_some_and(|(holder, callee)| Marks::of(holder, callee, operand).consumed)
         }
     }

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use isopass_ir::{Attr, Block, Body, Context, Diagnostic, Op};
+use isopass_ir::{Attr, Block, Body, Context, Diagnostic, Op, Region};
 use isopass_runtime::{Failure, Message, Task};
 
 use super::{Item, Lists, Payload, PayloadOp, Run, Sequence};
@@ -54,6 +54,11 @@ impl<'a, 's, 't> TransformCx<'a, 's, 't> {
     /// The op that is running, and the copy of the script that holds it.
     pub fn script(&self) -> (&'s Body, Op) {
         (self.script, self.op)
+    }
+
+    /// The running op through its typed view, as in `cx.view(Include::new)`.
+    pub fn view<V>(&self, new: impl FnOnce(&'s Body, Op) -> V) -> V {
+        new(self.script, self.op)
     }
 
     /// The context.
@@ -134,38 +139,22 @@ impl<'a, 's, 't> TransformCx<'a, 's, 't> {
         (0..self.script.operands(self.op).len()).map(|operand| self.items(operand)).collect()
     }
 
-    /// The one op that the first operand must list.
-    pub(crate) fn single_op(&self) -> Outcome<PayloadOp> {
-        match self.ops(0)[..] {
+    /// The one op that an operand must list.
+    pub(crate) fn single_op(&self, operand: usize) -> Outcome<PayloadOp> {
+        match self.ops(operand)[..] {
             [op] => Ok(op),
             ref ops => Err(self.error(format_args!("needs a handle to one op, not to {}", ops.len())).into()),
         }
     }
 
-    pub(crate) fn flag(&self, name: &str) -> bool {
-        self.attr(name).is_some_and(|value| value != Attr::FALSE)
-    }
-
-    pub(crate) fn int(&self, name: &str) -> Option<i64> {
-        self.ctx().as_i64(self.attr(name)?)
-    }
-
-    pub(crate) fn string(&self, name: &str) -> Option<&'s [u8]> {
-        Some(self.ctx().bytes(self.ctx().as_string(self.attr(name)?)?))
-    }
-
-    pub(crate) fn array(&self, name: &str) -> Option<&'s [Attr]> {
-        self.ctx().as_array(self.attr(name)?)
-    }
-
     /// The block of a region of the running op.
-    pub(crate) fn block(&self, region: usize) -> Block {
-        self.script.entry_block(self.script.region(self.op, region)).expect("the verifier asks for a block")
+    pub(crate) fn block(&self, region: Region) -> Block {
+        self.script.entry_block(region).expect("the verifier asks for a block")
     }
 
     /// The sequence that a symbol reference names, which must have a body.
-    pub(crate) fn callee(&self, reference: Option<Attr>) -> Outcome<&'s Sequence> {
-        let callee = reference.and_then(|name| self.run.setup.script.lookup(self.sequence, name));
+    pub(crate) fn callee(&self, reference: Attr) -> Outcome<&'s Sequence> {
+        let callee = self.run.setup.script.lookup(self.sequence, reference);
         let callee = callee.ok_or_else(|| self.error("names something that is no named sequence"))?;
         self.defined_block(callee).map(|_| callee)
     }

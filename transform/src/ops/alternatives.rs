@@ -1,38 +1,41 @@
 //! `alternatives`.
 
 use isopass_ir::def::{OpDef, RegionShape, Traits};
-use isopass_ir::{Block, Mapping};
+use isopass_ir::{Block, Mapping, ops};
 
 use super::sequences::verify_scopes;
 use crate::dialect::YIELD;
 use crate::interpreter::{Lists, OnFailure};
 use crate::{Item, OP_HANDLE, Outcome, PayloadOp, Semantics, TransformCx, TransformError};
 
-pub(super) fn definitions() -> Vec<OpDef> {
-    let alternatives = OpDef::new("transform.alternatives")
-        .summary(
-            "Tries each region on a copy of the scope, which it consumes, and keeps the first that succeeds",
-        )
-        .optional_operand("scope", OP_HANDLE)
-        .variadic_result("results", OP_HANDLE)
-        .variadic_region("alternatives", RegionShape::OneBlock)
+ops! {
+    /// Tries each region on a copy of the scope, which it consumes, and keeps the first that succeeds.
+    pub op Alternatives = "transform.alternatives" {
+        optional_operand scope: OP_HANDLE;
+        variadic_result results: OP_HANDLE;
+        variadic_region alternatives: RegionShape::OneBlock;
         .traits(Traits::ISOLATED)
         .implicit_terminator(YIELD)
         .format("($scope^ `:` type($scope))? (`->` type($results)^)? attr-dict-with-keyword regions")
-        .verify(verify_scopes)
-        .extension(Semantics::consuming(run));
-    vec![alternatives]
+        .verify(|this| verify_scopes(&this))
+        .extension(Semantics::consuming(run))
+    }
+}
+
+pub(super) fn definitions() -> Vec<OpDef> {
+    vec![Alternatives::definition()]
 }
 
 fn run(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
-    let scopes = if cx.script.operands(cx.op).is_empty() { vec![cx.run.setup.root] } else { cx.ops(0) };
+    let this = cx.view(Alternatives::new);
+    let scopes = if this.scope().is_none() { vec![cx.run.setup.root] } else { cx.ops(Alternatives::SCOPE) };
     cx.check_apart_from_script(&scopes)?;
     if let Some(&open) = scopes.iter().find(|&&op| !cx.payload.op(op).0.has_traits(op.op, Traits::ISOLATED)) {
         return Err(cx.error_about(open, "needs a scope that is isolated from above").into());
     }
     let holds_anchor = scopes.iter().any(|&op| cx.payload.place(op).is_none());
     let mut failure = cx.error("has no region that succeeds");
-    for region in 0..cx.script.regions(cx.op).len() {
+    for &region in this.alternatives() {
         let block = cx.block(region);
         if cx.script.args(block).len() != 1 {
             return Err(cx.error("needs regions that take the scope alone").into());

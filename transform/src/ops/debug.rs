@@ -1,11 +1,11 @@
 //! Ops that show and check the payload.
 
-use isopass_ir::def::{AttrConstraint, OpDef, Prop, TypeConstraint};
+use isopass_ir::def::{AttrConstraint, OpDef, TypeConstraint};
 use isopass_ir::text::{self, PrintOptions};
-use isopass_ir::{Diagnostic, InOrder, Severity, ValueDef};
+use isopass_ir::{Diagnostic, Ident, InOrder, Severity, ValueDef, ops};
 use isopass_runtime::Message;
 
-use super::{flag, query};
+use super::query;
 use crate::dialect::Kind;
 use crate::{Item, OP_HANDLE, Outcome, PARAM, PayloadOp, Semantics, TransformCx};
 
@@ -13,39 +13,54 @@ const OPS_OR_VALUES: TypeConstraint = TypeConstraint::new("a handle to ops or to
     matches!(Kind::of(ctx, ty), Some(Kind::Ops | Kind::Values))
 });
 
-pub(super) fn definitions() -> Vec<OpDef> {
-    let verify =
-        query("transform.verify", "Verifies each op; failure is definite", Semantics::reading(verify))
-            .operand("target", OP_HANDLE)
-            .format("$target attr-dict `:` type($target)");
-    let print = OpDef::new("transform.print")
-        .summary("Writes each op, or else the root, to the standard output")
-        .optional_operand("target", OP_HANDLE)
-        .prop(Prop::new("name", AttrConstraint::STRING).optional())
-        .prop(flag("assume_verified"))
-        .prop(flag("use_local_scope"))
-        .prop(flag("skip_regions"))
+ops! {
+    /// Verifies each op; failure is definite.
+    pub op Verify = "transform.verify" {
+        operand target: OP_HANDLE;
+        .with(query(Semantics::reading(verify)))
+        .format("$target attr-dict `:` type($target)")
+    }
+
+    /// Writes each op, or else the root, to the standard output.
+    pub op Print = "transform.print" {
+        optional_operand target: OP_HANDLE;
+        optional_prop name as Ident: AttrConstraint::STRING;
+        flag assume_verified;
+        flag use_local_scope;
+        flag skip_regions;
         .format("$target attr-dict (`:` type($target)^)?")
-        .extension(Semantics::reading(print).matcher());
-    let summary = "Emits a remark at each op or value";
-    let remark = query("transform.debug.emit_remark_at", summary, Semantics::reading(remark_at).matcher())
-        .operand("at", OPS_OR_VALUES)
-        .prop(Prop::new("message", AttrConstraint::STRING))
-        .format("$at `,` $message attr-dict `:` type($at)");
-    let summary = "Emits a remark with some parameters, at each op of a handle or else at itself";
-    let params =
-        query("transform.debug.emit_param_as_remark", summary, Semantics::reading(remark_params).matcher())
-            .operand("param", PARAM)
-            .optional_operand("anchor", OP_HANDLE)
-            .prop(Prop::new("message", AttrConstraint::STRING).optional())
-            .format(
-                "$param (`,` $message^)? (`at` $anchor^)? attr-dict `:` type($param) (`,` type($anchor)^)?",
-            );
-    vec![verify, print, remark, params]
+        .extension(Semantics::reading(print).matcher())
+    }
+
+    /// Emits a remark at each op or value.
+    pub op EmitRemarkAt = "transform.debug.emit_remark_at" {
+        operand at: OPS_OR_VALUES;
+        prop message as Ident: AttrConstraint::STRING;
+        .with(query(Semantics::reading(remark_at).matcher()))
+        .format("$at `,` $message attr-dict `:` type($at)")
+    }
+
+    /// Emits a remark with some parameters, at each op of a handle or else at itself.
+    pub op EmitParamAsRemark = "transform.debug.emit_param_as_remark" {
+        operand param: PARAM;
+        optional_operand anchor: OP_HANDLE;
+        optional_prop message as Ident: AttrConstraint::STRING;
+        .with(query(Semantics::reading(remark_params).matcher()))
+        .format("$param (`,` $message^)? (`at` $anchor^)? attr-dict `:` type($param) (`,` type($anchor)^)?")
+    }
+}
+
+pub(super) fn definitions() -> Vec<OpDef> {
+    vec![
+        Verify::definition(),
+        Print::definition(),
+        EmitRemarkAt::definition(),
+        EmitParamAsRemark::definition(),
+    ]
 }
 
 fn verify(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
-    for target in cx.ops(0) {
+    for target in cx.ops(Verify::TARGET) {
         let (body, op) = cx.payload.op(target);
         match cx.task.verify(body, op) {
             Err(failure) if failure.is_cancelled() => return Err(failure.into()),
@@ -57,14 +72,14 @@ fn verify(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
 }
 
 fn print(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
-    let name =
-        cx.string("name").map(|name| format!("{} ", String::from_utf8_lossy(name))).unwrap_or_default();
-    let (place, targets) = match cx.script.operands(cx.op).is_empty() {
+    let this = cx.view(Print::new);
+    let name = this.name().map(|name| format!("{} ", cx.ctx().text(name))).unwrap_or_default();
+    let (place, targets) = match this.target().is_none() {
         true => ("top-level ", vec![cx.run.setup.root]),
-        false => ("", cx.ops(0)),
+        false => ("", cx.ops(Print::TARGET)),
     };
     let mut options = PrintOptions::default();
-    (options.skip_regions, options.local_scope) = (cx.flag("skip_regions"), cx.flag("use_local_scope"));
+    (options.skip_regions, options.local_scope) = (this.skip_regions(), this.use_local_scope());
     cx.emit(Message::Stdout(format!("[[[ IR printer: {name}{place}]]]\n")));
     for target in targets {
         let text = op_text(cx, target, &options);
@@ -85,8 +100,8 @@ fn op_text(cx: &TransformCx<'_, '_, '_>, target: PayloadOp, options: &PrintOptio
 }
 
 fn remark_at(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
-    let message = String::from_utf8_lossy(cx.string("message").unwrap_or_default());
-    for item in cx.items(0) {
+    let message = cx.ctx().text(cx.view(EmitRemarkAt::new).message());
+    for item in cx.items(EmitRemarkAt::AT) {
         let mut remark = Diagnostic::new(Severity::Remark, cx.payload.loc(item), &message);
         if let Item::Value(value) = item {
             let (body, value) = cx.payload.value(value);
@@ -103,12 +118,14 @@ fn remark_at(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
 }
 
 fn remark_params(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
-    let params: Vec<String> = cx.params(0).into_iter().map(|param| cx.ctx().attr_to_string(param)).collect();
-    let lead = cx.string("message").map(|text| format!("{} ", String::from_utf8_lossy(text)));
+    let this = cx.view(EmitParamAsRemark::new);
+    let params: Vec<String> =
+        cx.params(EmitParamAsRemark::PARAM).into_iter().map(|param| cx.ctx().attr_to_string(param)).collect();
+    let lead = this.message().map(|text| format!("{} ", cx.ctx().text(text)));
     let message = lead.unwrap_or_default() + &params.join(", ");
-    let places = match cx.script.operands(cx.op).len() {
-        1 => vec![cx.script.loc(cx.op)],
-        _ => cx.items(1).into_iter().map(|item| cx.payload.loc(item)).collect(),
+    let places = match this.anchor() {
+        None => vec![cx.script.loc(cx.op)],
+        Some(_) => cx.items(EmitParamAsRemark::ANCHOR).into_iter().map(|item| cx.payload.loc(item)).collect(),
     };
     places.into_iter().for_each(|loc| cx.emit(Diagnostic::new(Severity::Remark, loc, &message)));
     Ok(())

@@ -1,54 +1,62 @@
 //! Ops that make handles of other handles. None consumes its operands.
 
 use hashbrown::HashSet;
-use isopass_ir::def::{AttrConstraint, OpDef, Prop, Verdict};
-use isopass_ir::{Body, Fold, Op};
+use isopass_ir::def::{AttrConstraint, OpDef, Verdict};
+use isopass_ir::ops;
 
-use super::{flag, query};
+use super::query;
 use crate::dialect::Kind;
 use crate::{ANY_HANDLE, OP_HANDLE, Outcome, Semantics, TransformCx};
 
-pub(super) fn definitions() -> Vec<OpDef> {
-    let summary = "Gives each element of a handle a result of its own";
-    let split = query("transform.split_handle", summary, Semantics::reading(split))
-        .operand("handle", ANY_HANDLE)
-        .variadic_result("results", ANY_HANDLE)
-        .prop(Prop::new("pass_through_empty_handle", AttrConstraint::BOOL).default("true"))
-        .prop(Prop::new("fail_on_payload_too_small", AttrConstraint::BOOL).default("true"))
-        .prop(Prop::new("overflow_result", AttrConstraint::I64).optional())
+ops! {
+    /// Gives each element of a handle a result of its own.
+    pub op SplitHandle = "transform.split_handle" {
+        operand handle: ANY_HANDLE;
+        variadic_result results: ANY_HANDLE;
+        prop pass_through_empty_handle as bool: AttrConstraint::BOOL = "true";
+        prop fail_on_payload_too_small as bool: AttrConstraint::BOOL = "true";
+        optional_prop overflow_result as i64: AttrConstraint::I64;
+        .with(query(Semantics::reading(split)))
         .format("$handle attr-dict `:` functional-type(operands, results)")
-        .verify(verify_split);
-    let summary = "Concatenates handles, with or without repeats";
-    let merge = query("transform.merge_handles", summary, Semantics::reading(merge).matcher())
-        .variadic_operand("handles", ANY_HANDLE)
-        .result("result", ANY_HANDLE)
-        .prop(flag("deduplicate"))
+        .verify(verify_split)
+    }
+
+    /// Concatenates handles, with or without repeats.
+    pub op MergeHandles = "transform.merge_handles" {
+        variadic_operand handles: ANY_HANDLE;
+        result result: ANY_HANDLE;
+        flag deduplicate;
+        .with(query(Semantics::reading(merge).matcher()))
         .same_types(["handles", "result"])
         .format("(`deduplicate` $deduplicate^)? $handles attr-dict `:` type($result)")
-        .verify(|body, op| match body.operands(op).is_empty() {
-            true => Err(body.op_error(op, "needs an operand")),
-            false => Ok(()),
+        .verify(|this| this.require(!this.handles().is_empty(), "needs an operand"))
+        .fold(|this, _| {
+            let changes_nothing = this.handles().len() == 1 && !this.deduplicate();
+            this.handles().next().filter(|_| changes_nothing).into()
         })
-        .fold(|body, op, _| match (body.operands(op).len(), body.attr(op, "deduplicate")) {
-            (1, None) => Fold::value(body.operand(op, 0)),
-            _ => Fold::Unchanged,
-        });
-    let summary = "The same ops under another handle type, which they must fit";
-    let forward = Semantics::reading(|cx| {
-        cx.results = cx.operands();
-        Ok(())
-    });
-    let cast = query("transform.cast", summary, forward)
-        .operand("input", OP_HANDLE)
-        .result("output", OP_HANDLE)
-        .format("$input attr-dict `:` type($input) `to` type($output)");
-    vec![split, merge, cast]
+    }
+
+    /// The same ops under another handle type, which they must fit.
+    pub op Cast = "transform.cast" {
+        operand input: OP_HANDLE;
+        result output: OP_HANDLE;
+        .with(query(Semantics::reading(|cx| {
+            cx.results = cx.operands();
+            Ok(())
+        })))
+        .format("$input attr-dict `:` type($input) `to` type($output)")
+    }
+}
+
+pub(super) fn definitions() -> Vec<OpDef> {
+    vec![SplitHandle::definition(), MergeHandles::definition(), Cast::definition()]
 }
 
 fn split(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
-    let (items, count, overflow) = (cx.items(0), cx.results.len(), cx.int("overflow_result"));
+    let (this, items) = (cx.view(SplitHandle::new), cx.items(SplitHandle::HANDLE));
+    let (count, overflow) = (cx.results.len(), this.overflow_result());
     let may_be_short =
-        !cx.flag("fail_on_payload_too_small") || (items.is_empty() && cx.flag("pass_through_empty_handle"));
+        !this.fail_on_payload_too_small() || (items.is_empty() && this.pass_through_empty_handle());
     if (items.len() > count && overflow.is_none()) || (items.len() < count && !may_be_short) {
         return Err(cx.silenceable(format_args!("has {count} results, but its handle lists {}", items.len())));
     }
@@ -59,24 +67,20 @@ fn split(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
     Ok(())
 }
 
-fn verify_split(body: &Body, op: Op) -> Verdict {
-    let ctx = body.ctx();
-    let overflow = body.attr(op, "overflow_result").and_then(|number| ctx.as_i64(number));
-    if overflow.is_some_and(|number| !(0..body.results(op).len() as i64).contains(&number)) {
-        return Err(body.op_error(op, "has no result with the number in 'overflow_result'"));
-    }
-    let kind = Kind::of(ctx, body.ty(body.operand(op, 0)));
-    match body.result_types(op).all(|ty| Kind::of(ctx, ty) == kind) {
-        true => Ok(()),
-        false => Err(body.op_error(op, "needs results of the same kind as its operand")),
-    }
+fn verify_split(this: SplitHandle<'_>) -> Verdict {
+    let numbers = 0..this.results().len() as i64;
+    let has_overflow_result = this.overflow_result().is_none_or(|number| numbers.contains(&number));
+    this.require(has_overflow_result, "has no result with the number in 'overflow_result'")?;
+    let kind = |handle| Kind::of(this.ctx(), this.type_of(handle));
+    let keeps_kind = this.results().all(|result| kind(result) == kind(this.handle()));
+    this.require(keeps_kind, "needs results of the same kind as its operand")
 }
 
 fn merge(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
     let (mut items, mut seen) = (cx.operands().concat(), HashSet::new());
-    if cx.flag("deduplicate") {
+    if cx.view(MergeHandles::new).deduplicate() {
         items.retain(|&item| seen.insert(item));
     }
-    cx.set_result(0, items);
+    cx.set_result(MergeHandles::RESULT, items);
     Ok(())
 }

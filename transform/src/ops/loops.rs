@@ -2,33 +2,41 @@
 
 use hashbrown::{HashMap, HashSet};
 use isopass_dialects::scf::For;
-use isopass_ir::def::{AttrConstraint, OpDef, Prop, Traits};
-use isopass_ir::{Body, BodyId, Diagnostic, Ident, InsertPoint, Op, SymbolTable, WalkOrder};
+use isopass_ir::def::{AttrConstraint, OpDef, Traits};
+use isopass_ir::{Body, BodyId, Diagnostic, Ident, InsertPoint, Op, SymbolTable, WalkOrder, ops};
 
 use super::{FUNCTIONAL, POSITIVE};
 use crate::loops::{Outlined, outline, unroll};
 use crate::{Item, OP_HANDLE, Outcome, PayloadOp, PayloadValue, Semantics, TransformCx, TransformError};
 
-pub(super) fn definitions() -> Vec<OpDef> {
-    let unroll = OpDef::new("transform.loop.unroll")
-        .summary("Unrolls each `scf.for` by a factor, with a second loop for the remainder; it consumes the handle")
-        .operand("target", OP_HANDLE)
-        .prop(Prop::new("factor", POSITIVE))
+ops! {
+    /// Unrolls each `scf.for` by a factor, with a second loop for the remainder; it consumes the handle.
+    pub op LoopUnroll = "transform.loop.unroll" {
+        operand target: OP_HANDLE;
+        prop factor as i64: POSITIVE;
         .format("$target attr-dict `:` type($target)")
-        .extension(Semantics::consuming(run_unroll));
-    let outline = OpDef::new("transform.loop.outline")
-        .summary("Moves each loop to a new function, and gives the functions and the calls; it consumes the handle")
-        .operand("target", OP_HANDLE)
-        .result("function", OP_HANDLE)
-        .result("call", OP_HANDLE).named_results(&["function", "call"])
-        .prop(Prop::new("func_name", AttrConstraint::STRING))
+        .extension(Semantics::consuming(run_unroll))
+    }
+
+    /// Moves each loop to a new function, and gives the functions and the calls; it consumes the handle.
+    pub op LoopOutline = "transform.loop.outline" {
+        operand target: OP_HANDLE;
+        result function: OP_HANDLE;
+        result call: OP_HANDLE;
+        prop func_name as Ident: AttrConstraint::STRING;
+        .named_results(&["function", "call"])
         .format(FUNCTIONAL)
-        .extension(Semantics::consuming(run_outline));
-    vec![unroll, outline]
+        .extension(Semantics::consuming(run_outline))
+    }
+}
+
+pub(super) fn definitions() -> Vec<OpDef> {
+    vec![LoopUnroll::definition(), LoopOutline::definition()]
 }
 
 fn run_unroll(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
-    let (targets, factor, (script, this)) = (cx.ops(0), cx.int("factor").unwrap_or(1), cx.script());
+    let (this, targets) = (cx.view(LoopUnroll::new), cx.ops(LoopUnroll::TARGET));
+    let factor = this.factor();
     let mut earlier = HashSet::new();
     for &target in targets.iter().filter(|_| cx.run.setup.checks_aliases) {
         if cx.payload.ancestors(target).any(|outer| earlier.contains(&outer)) {
@@ -43,20 +51,20 @@ fn run_unroll(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
         let unrolled =
             if body.is(op, For::KEY) { unroll(body, op, factor) } else { Err("it is no 'scf.for'") };
         unrolled.map_err(|reason| {
-            let error = script.op_error(this, format_args!("cannot unroll an op, because {reason}"));
+            let error = this.error(format_args!("cannot unroll an op, because {reason}"));
             TransformError::silenceable(error.with_note(loc, "the payload op is here"))
         })
     })
 }
 
 fn run_outline(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
-    let wanted = cx.ctx().ident(cx.string("func_name").unwrap_or_default());
+    let wanted = cx.view(LoopOutline::new).func_name();
     let mut moved = HashMap::new();
     let (mut functions, mut calls) = (Vec::new(), Vec::new());
     let follow = |moved: &HashMap<Item, Item>, item| {
         std::iter::successors(Some(item), |it| moved.get(it).copied()).last()
     };
-    for item in cx.items(0) {
+    for item in cx.items(LoopOutline::TARGET) {
         let Some(Item::Op(target)) = follow(&moved, item).filter(|&it| cx.payload.contains(it)) else {
             continue;
         };
@@ -90,8 +98,8 @@ fn run_outline(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
             cx.redirect(old, new);
         }
     }
-    cx.set_result(0, functions);
-    cx.set_result(1, calls.into_iter().filter_map(|call| follow(&moved, call)));
+    cx.set_result(LoopOutline::FUNCTION, functions);
+    cx.set_result(LoopOutline::CALL, calls.into_iter().filter_map(|call| follow(&moved, call)));
     Ok(())
 }
 

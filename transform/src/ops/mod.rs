@@ -1,4 +1,4 @@
-//! The ops of the dialect. Each file holds the records of a family, with their verifiers and their semantics.
+//! The ops of the dialect. Each file declares a family, with their verifiers and their semantics.
 
 mod alternatives;
 mod debug;
@@ -13,12 +13,28 @@ mod registered_pass;
 mod rewriting;
 mod sequences;
 
-use isopass_ir::def::{AttrConstraint, Effects, OpDef, Prop};
+pub use alternatives::Alternatives;
+pub use debug::{EmitParamAsRemark, EmitRemarkAt, Print, Verify};
+pub use foreach::Foreach;
+pub use handles::{Cast, MergeHandles, SplitHandle};
+use isopass_ir::def::{AttrConstraint, Effects, OpDef};
 use isopass_ir::text::{OpParser, OpPrinter, Operand, ParseResult};
-use isopass_ir::{Attr, Body, Context, Op, OpSpec, TypeList};
+use isopass_ir::{Attr, Context, OpRef, OpSpec, TypeList};
 pub(crate) use loops::Names;
+pub use loops::{LoopOutline, LoopUnroll};
 pub(crate) use matching::FOREACH_MATCH;
+pub use matching::{CollectMatching, ForeachMatch};
+pub use navigation::{
+    GetConsumersOfResult, GetDefiningOp, GetParentOp, GetProducerOfOperand, Match, MatchInterface,
+    MatchOperationName,
+};
+pub use params::{Annotate, MatchParamCmpI, NumAssociations, ParamConstant, ParamPredicate};
+pub(crate) use positions::positions_directive;
+pub use positions::{GetOperand, GetResult, Positional};
+pub use registered_pass::ApplyRegisteredPass;
 pub(crate) use registered_pass::ParamOperand;
+pub use rewriting::{Apply, ApplyCse, ApplyDce, ApplyLicm, ApplyPatterns, CanonicalizationPatterns};
+pub use sequences::{FailureMode, Include, NamedSequence, Sequence, Yield};
 
 use crate::Semantics;
 
@@ -52,13 +68,9 @@ fn is_array_of(ctx: &Context, attr: Attr, element: &AttrConstraint) -> bool {
     ctx.as_array(attr).is_some_and(|all| all.iter().all(|&attr| element.accepts(ctx, attr)))
 }
 
-fn flag(name: &'static str) -> Prop {
-    Prop::new(name, AttrConstraint::UNIT)
-}
-
-/// An op that only looks at the payload. As in mlir-opt, it is dead if its results are unused.
-fn query(name: &'static str, summary: &'static str, semantics: Semantics) -> OpDef {
-    OpDef::new(name).summary(summary).effects(Effects::READ | Effects::ALLOCATE).extension(semantics)
+/// Says that an op only looks at the payload. As in mlir-opt, it is dead if its results are unused.
+fn query(semantics: Semantics) -> impl FnOnce(OpDef) -> OpDef {
+    |def| def.effects(Effects::READ | Effects::ALLOCATE).extension(semantics)
 }
 
 /// Parses `{attrs} : function-type`, with which most custom syntax ends.
@@ -70,8 +82,8 @@ fn parse_signature(p: &mut OpParser<'_>, operands: &[Operand], spec: &mut OpSpec
     p.resolve_all(operands, &types, spec)
 }
 
-fn print_signature(p: &mut OpPrinter<'_>, body: &Body, op: Op, elided: &[&str]) {
-    p.attr_dict(op, elided);
+fn print_signature(p: &mut OpPrinter<'_>, op: &OpRef<'_>, elided: &[&str]) {
+    p.attr_dict(op.op, elided);
     p.text(" : ");
-    p.functional_type(body.operand_types(op), body.result_types(op));
+    p.functional_type(op.body.operand_types(op.op), op.body.result_types(op.op));
 }

@@ -1,73 +1,108 @@
 //! Ops that make, compare and store parameters.
 
 use isopass_dialects::arith::IntPredicate;
-use isopass_ir::def::{AttrConstraint, EnumDef, OpDef, Prop, Verdict};
-use isopass_ir::{Attr, Body, Op, Type};
+use isopass_ir::def::{AttrConstraint, OpDef, Verdict};
+use isopass_ir::{Attr, Ident, Type, keywords, ops};
 
 use super::query;
 use crate::dialect::HandleType;
 use crate::{ANY_HANDLE, Item, OP_HANDLE, Outcome, PARAM, Semantics, TransformCx};
 
-/// In the order of their numbers.
-const PREDICATES: [(&str, IntPredicate); 6] = [
-    ("eq", IntPredicate::Eq),
-    ("ne", IntPredicate::Ne),
-    ("lt", IntPredicate::Slt),
-    ("le", IntPredicate::Sle),
-    ("gt", IntPredicate::Sgt),
-    ("ge", IntPredicate::Sge),
-];
+keywords! {
+    /// What `transform.match.param.cmpi` asks of each pair, as signed numbers.
+    pub enum ParamPredicate {
+        Eq = 0 => "eq",
+        Ne = 1 => "ne",
+        Lt = 2 => "lt",
+        Le = 3 => "le",
+        Gt = 4 => "gt",
+        Ge = 5 => "ge",
+    }
+}
+
+impl ParamPredicate {
+    fn on_integers(self) -> IntPredicate {
+        match self {
+            Self::Eq => IntPredicate::Eq,
+            Self::Ne => IntPredicate::Ne,
+            Self::Lt => IntPredicate::Slt,
+            Self::Le => IntPredicate::Sle,
+            Self::Gt => IntPredicate::Sgt,
+            Self::Ge => IntPredicate::Sge,
+        }
+    }
+}
+
+ops! {
+    /// A parameter that holds one attribute.
+    pub op ParamConstant = "transform.param.constant" {
+        prop value: AttrConstraint::ANY;
+        result param: PARAM;
+        .with(query(Semantics::reading(constant).matcher()))
+        .format("$value attr-dict `->` type($param)")
+    }
+
+    /// The length of a handle, as a parameter.
+    pub op NumAssociations = "transform.num_associations" {
+        operand handle: ANY_HANDLE;
+        result num: PARAM;
+        .with(query(Semantics::reading(count).matcher()))
+        .format("$handle attr-dict `:` functional-type(operands, results)")
+        .verify(verify_count)
+    }
+
+    /// Compares two lists of integers pairwise, and fails silenceably unless each pair holds.
+    pub op MatchParamCmpI = "transform.match.param.cmpi" {
+        operand param: PARAM;
+        operand reference: PARAM;
+        prop predicate as ParamPredicate: AttrConstraint::keyword(ParamPredicate::cases("predicate"), Type::I32);
+        .same_types(["param", "reference"])
+        .with(query(Semantics::reading(compare).matcher()))
+        .format("$predicate $param `,` $reference attr-dict `:` type($param)")
+    }
+
+    /// Sets an attribute on each op: unit, one parameter for all, or one for each.
+    pub op Annotate = "transform.annotate" {
+        operand target: OP_HANDLE;
+        optional_operand param: PARAM;
+        prop name as Ident: AttrConstraint::STRING;
+        .format("$target $name attr-dict (`=` $param^)? `:` type($target) (`,` type($param)^)?")
+        .extension(Semantics::reading(annotate))
+    }
+}
 
 pub(super) fn definitions() -> Vec<OpDef> {
-    let summary = "A parameter that holds one attribute";
-    let constant = query("transform.param.constant", summary, Semantics::reading(constant).matcher())
-        .prop(Prop::new("value", AttrConstraint::ANY))
-        .result("param", PARAM)
-        .format("$value attr-dict `->` type($param)");
-    let summary = "The length of a handle, as a parameter";
-    let count = query("transform.num_associations", summary, Semantics::reading(count).matcher())
-        .operand("handle", ANY_HANDLE)
-        .result("num", PARAM)
-        .format("$handle attr-dict `:` functional-type(operands, results)")
-        .verify(verify_count);
-    let predicates = EnumDef::new("predicate", PREDICATES.into_iter().map(|(name, _)| name).zip(0..));
-    let summary = "Compares two lists of integers pairwise, and fails silenceably unless each pair holds";
-    let compare = query("transform.match.param.cmpi", summary, Semantics::reading(compare).matcher())
-        .operand("param", PARAM)
-        .operand("reference", PARAM)
-        .same_types(["param", "reference"])
-        .prop(Prop::new("predicate", AttrConstraint::keyword(predicates, Type::I32)))
-        .format("$predicate $param `,` $reference attr-dict `:` type($param)");
-    let annotate = OpDef::new("transform.annotate")
-        .summary("Sets an attribute on each op: unit, one parameter for all, or one for each")
-        .operand("target", OP_HANDLE)
-        .optional_operand("param", PARAM)
-        .prop(Prop::new("name", AttrConstraint::STRING))
-        .format("$target $name attr-dict (`=` $param^)? `:` type($target) (`,` type($param)^)?")
-        .extension(Semantics::reading(annotate));
-    vec![constant, count, compare, annotate]
+    vec![
+        ParamConstant::definition(),
+        NumAssociations::definition(),
+        MatchParamCmpI::definition(),
+        Annotate::definition(),
+    ]
 }
 
 fn constant(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
-    cx.set_result(0, cx.attr("value").map(Item::Param));
+    let value = cx.view(ParamConstant::new).value();
+    cx.set_result(ParamConstant::PARAM, [Item::Param(value)]);
     Ok(())
 }
 
 fn count(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
-    cx.set_result(0, [Item::Param(cx.ctx().i64_attr(Type::I64, cx.items(0).len() as i64))]);
+    let length = cx.items(NumAssociations::HANDLE).len();
+    cx.set_result(NumAssociations::NUM, [Item::Param(cx.ctx().i64_attr(Type::I64, length as i64))]);
     Ok(())
 }
 
-fn verify_count(body: &Body, op: Op) -> Verdict {
-    match HandleType::of(body.ctx(), body.ty(body.result(op, 0))) {
+fn verify_count(this: NumAssociations<'_>) -> Verdict {
+    match HandleType::of(this.ctx(), this.type_of(this.num())) {
         Some(HandleType::AnyParam | HandleType::IntParam(Type::I64)) => Ok(()),
-        _ => Err(body.op_error(op, "needs a result that can hold an i64")),
+        _ => Err(this.error("needs a result that can hold an i64")),
     }
 }
 
 fn compare(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
-    let (ctx, params, references) = (cx.ctx(), cx.params(0), cx.params(1));
-    let (word, predicate) = PREDICATES[cx.int("predicate").unwrap_or_default() as usize];
+    let (ctx, asked) = (cx.ctx(), cx.view(MatchParamCmpI::new).predicate());
+    let (params, references) = (cx.params(MatchParamCmpI::PARAM), cx.params(MatchParamCmpI::REFERENCE));
+    let (word, predicate) = (asked.keyword(), asked.on_integers());
     if params.len() != references.len() {
         return Err(cx.silenceable(format_args!(
             "compares {} parameters with {}",
@@ -90,8 +125,9 @@ fn compare(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
 }
 
 fn annotate(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
-    let (targets, name) = (cx.ops(0), cx.string("name").unwrap_or_default());
-    let values = if cx.script.operands(cx.op).len() > 1 { cx.params(1) } else { vec![Attr::UNIT] };
+    let this = cx.view(Annotate::new);
+    let (targets, name) = (cx.ops(Annotate::TARGET), this.ctx().bytes(this.name()));
+    let values = if this.param().is_some() { cx.params(Annotate::PARAM) } else { vec![Attr::UNIT] };
     if name.is_empty() {
         return Err(cx.error("needs a name for the attribute").into());
     }

@@ -1,44 +1,48 @@
 //! `get_operand` and `get_result`, which choose values by position.
 
-use isopass_ir::def::{AttrConstraint, OpDef, Prop, Verdict};
-use isopass_ir::text::{OpParser, OpPrinter, ParseResult};
-use isopass_ir::{Attr, Body, Op, OpSpec, Value};
+use isopass_ir::def::{AttrConstraint, OpDef, OpDirective, Verdict};
+use isopass_ir::text::OpParser;
+use isopass_ir::{Attr, Body, Op, Shape, Value, ops};
 use smallvec::SmallVec;
 
-use super::{flag, query};
+use super::query;
 use crate::{Item, OP_HANDLE, Outcome, PayloadValue, Semantics, TransformCx, TransformError, VALUE_HANDLE};
 
-const LIST: &str = "raw_position_list";
-const INVERTED: &str = "is_inverted";
-const ALL: &str = "is_all";
+ops! {
+    /// An op that chooses values of each op by their position.
+    pub family Positional {
+        operand target: OP_HANDLE;
+        result result: VALUE_HANDLE;
+        prop raw_position_list as Shape: AttrConstraint::I64_ARRAY;
+        flag is_inverted;
+        flag is_all;
+        .format(
+            "$target `[` custom<Positions>($raw_position_list, $is_inverted, $is_all) `]` \
+             attr-dict `:` functional-type(operands, results)",
+        )
+        .verify(verify)
+    }
 
-pub(super) fn definitions() -> Vec<OpDef> {
-    let operands = Semantics::reading(|cx| choose(cx, |body, op| body.operands(op).to_vec())).matcher();
-    let results = Semantics::reading(|cx| choose(cx, |body, op| body.results(op).to_vec()));
-    let both = [
-        query("transform.get_operand", "The operands of each op at some positions", operands),
-        query("transform.get_result", "The results of each op at some positions", results),
-    ];
-    let complete = |def: OpDef| {
-        def.operand("target", OP_HANDLE)
-            .result("result", VALUE_HANDLE)
-            .prop(Prop::new(LIST, AttrConstraint::I64_ARRAY))
-            .prop(flag(INVERTED))
-            .prop(flag(ALL))
-            .syntax(parse, print)
-            .verify(verify)
-    };
-    both.map(complete).into()
+    /// The operands of each op at some positions.
+    pub op GetOperand = "transform.get_operand": Positional {
+        .with(query(Semantics::reading(|cx| choose(cx, |body, op| body.operands(op).to_vec())).matcher()))
+    }
+
+    /// The results of each op at some positions.
+    pub op GetResult = "transform.get_result": Positional {
+        .with(query(Semantics::reading(|cx| choose(cx, |body, op| body.results(op).to_vec()))))
+    }
 }
 
-fn listed(body: &Body, op: Op) -> Vec<i64> {
-    body.attr(op, LIST).and_then(|list| body.ctx().as_i64_array(list)).into_iter().flatten().collect()
+pub(super) fn definitions() -> Vec<OpDef> {
+    vec![GetOperand::definition(), GetResult::definition()]
 }
 
 fn choose(cx: &mut TransformCx<'_, '_, '_>, values: fn(&Body, Op) -> SmallVec<[Value; 4]>) -> Outcome {
-    let (written, takes_others) = (listed(cx.script, cx.op), cx.flag(INVERTED) || cx.flag(ALL));
+    let this = cx.view(Positional::new);
+    let (written, takes_others) = (this.raw_position_list(), this.is_inverted() || this.is_all());
     let mut found = Vec::new();
-    for target in cx.ops(0) {
+    for target in cx.ops(Positional::TARGET) {
         let (body, op) = cx.payload.op(target);
         let values = values(body, op);
         let (mut positions, mut is_listed) = (Vec::new(), vec![false; values.len()]);
@@ -62,49 +66,47 @@ fn choose(cx: &mut TransformCx<'_, '_, '_>, values: fn(&Body, Op) -> SmallVec<[V
             positions.into_iter().map(|position| Item::Value(PayloadValue::new(body, values[position]))),
         );
     }
-    cx.set_result(0, found);
+    cx.set_result(Positional::RESULT, found);
     Ok(())
 }
 
-fn verify(body: &Body, op: Op) -> Verdict {
-    let (list, is_all) = (listed(body, op), body.attr(op, ALL).is_some());
-    if list.is_empty() != is_all || (is_all && body.attr(op, INVERTED).is_some()) {
-        return Err(body.op_error(op, "needs either 'all' alone, or some positions"));
-    }
+fn verify(this: Positional<'_>) -> Verdict {
+    let list = this.raw_position_list();
+    let is_clear = if this.is_all() { list.is_empty() && !this.is_inverted() } else { !list.is_empty() };
+    this.require(is_clear, "needs either 'all' alone, or some positions")?;
     match list.windows(2).find(|pair| pair[0] == pair[1]) {
-        Some(pair) => Err(body.op_error(op, format_args!("lists position {} twice", pair[0]))),
+        Some(pair) => Err(this.error(format_args!("lists position {} twice", pair[0]))),
         None => Ok(()),
     }
 }
 
-/// `%target[all]`, `%target[0, -1]` or `%target[except(0)]`, and then `{attrs} : function-type`.
-fn parse(p: &mut OpParser<'_>, spec: &mut OpSpec) -> ParseResult<()> {
-    let (ctx, target, mut list) = (p.ctx(), p.operand()?, Vec::new());
-    let mut position = |p: &mut OpParser<'_>| p.integer().map(|position| list.push(position));
-    p.expect(b'[')?;
-    if p.eat_keyword("all") {
-        spec.set_attr(ctx, ctx.ident(ALL), Attr::UNIT);
-    } else if p.eat_keyword("except") {
-        spec.set_attr(ctx, ctx.ident(INVERTED), Attr::UNIT);
-        p.delimited(b'(', b')', position)?;
-    } else {
-        p.list(&mut position)?;
-    }
-    p.expect(b']')?;
-    spec.set_attr(ctx, ctx.ident(LIST), ctx.i64_array_attr(&list));
-    super::parse_signature(p, &[target], spec)
-}
-
-fn print(p: &mut OpPrinter<'_>, body: &Body, op: Op) {
-    let (open, close) = match (body.attr(op, ALL), body.attr(op, INVERTED)) {
-        (Some(_), _) => ("[all", "]"),
-        (_, Some(_)) => ("[except(", ")]"),
-        _ => ("[", "]"),
-    };
-    p.text(" ");
-    p.value(body.operand(op, 0));
-    p.text(open);
-    p.separated(listed(body, op), |p, position| p.integer(position));
-    p.text(close);
-    super::print_signature(p, body, op, &[LIST, INVERTED, ALL]);
+/// `all`, `0, -1` or `except(0)`.
+pub(crate) fn positions_directive() -> OpDirective {
+    OpDirective::new(
+        "Positions",
+        |p, _, [list, inverted, all]| {
+            let mut numbers = Vec::new();
+            let mut position = |p: &mut OpParser<'_>| p.integer().map(|number| numbers.push(number));
+            if p.eat_keyword("all") {
+                all.attr = Some(Attr::UNIT);
+            } else if p.eat_keyword("except") {
+                inverted.attr = Some(Attr::UNIT);
+                p.delimited(b'(', b')', position)?;
+            } else {
+                p.list(&mut position)?;
+            }
+            list.attr = Some(p.ctx().i64_array_attr(&numbers));
+            Ok(())
+        },
+        |p, op, [list, inverted, all]| {
+            if all.attr.is_some() {
+                return p.text("all");
+            }
+            let (open, close) = if inverted.attr.is_some() { ("except(", ")") } else { ("", "") };
+            let numbers = list.attr.and_then(|list| op.ctx().as_i64_array(list));
+            p.text(open);
+            p.separated(numbers.into_iter().flatten(), |p, number| p.integer(number));
+            p.text(close);
+        },
+    )
 }

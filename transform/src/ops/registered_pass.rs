@@ -4,30 +4,40 @@
 
 use std::sync::Arc;
 
-use isopass_ir::def::{AttrConstraint, OpDef, Prop, Verdict};
+use isopass_ir::def::{AttrConstraint, OpDef, Verdict};
 use isopass_ir::limits::{MAX_NESTING, with_stack};
 use isopass_ir::text::{OpParser, OpPrinter, OperandList, ParseResult};
-use isopass_ir::{Attr, AttrKind, Body, Context, NamedAttr, Op, OpSpec, Type, define_attr};
+use isopass_ir::{Attr, AttrKind, Context, NamedAttr, OpSpec, Type, define_attr, ops};
 use isopass_runtime::Pipeline;
 
 use crate::{OP_HANDLE, Outcome, PARAM, Semantics, TransformCx, TransformError};
 
-pub(super) fn definitions() -> Vec<OpDef> {
-    let apply = OpDef::new("transform.apply_registered_pass")
-        .summary("Runs a pass on each op; it consumes the handle and gives a new one to the same ops")
-        .operand("target", OP_HANDLE)
-        .variadic_operand("dynamic_options", PARAM)
-        .result("result", OP_HANDLE)
-        .prop(Prop::new("pass_name", AttrConstraint::STRING))
-        .prop(Prop::new("options", AttrConstraint::DICTIONARY).default("{}"))
+ops! {
+    /// Runs a pass on each op; it consumes the handle and gives a new one to the same ops.
+    pub op ApplyRegisteredPass = "transform.apply_registered_pass" {
+        operand target: OP_HANDLE;
+        variadic_operand dynamic_options: PARAM;
+        result result: OP_HANDLE;
+        prop pass_name: AttrConstraint::STRING;
+        prop options: AttrConstraint::DICTIONARY = "{}";
         .syntax(parse, print)
         .verify(verify)
-        .extension(Semantics::consuming(run));
-    vec![apply]
+        .extension(Semantics::consuming(run))
+    }
+}
+
+pub(super) fn definitions() -> Vec<OpDef> {
+    vec![ApplyRegisteredPass::definition()]
+}
+
+impl<'b> ApplyRegisteredPass<'b> {
+    fn entries(self) -> &'b [NamedAttr] {
+        self.ctx().as_dict(self.options()).unwrap_or_default()
+    }
 }
 
 fn run(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
-    let (pipeline, targets) = (pipeline(cx)?, cx.ops(0));
+    let (pipeline, targets) = (pipeline(cx)?, cx.ops(ApplyRegisteredPass::TARGET));
     cx.check_apart_from_script(&targets)?;
     // A failure leaves the later targets alone. If the script can go on after it, that shows, so none may start early.
     let at_once = if cx.run.suppressing > 0 { 1 } else { targets.len().max(1) };
@@ -42,15 +52,16 @@ fn run(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
             outcome => outcome?,
         }
     }
-    cx.set_result(0, cx.items(0));
+    cx.set_result(ApplyRegisteredPass::RESULT, cx.items(ApplyRegisteredPass::TARGET));
     Ok(())
 }
 
 fn pipeline(cx: &mut TransformCx<'_, '_, '_>) -> Outcome<Arc<Pipeline>> {
     let ctx = cx.ctx();
-    let name = String::from_utf8_lossy(cx.string("pass_name").unwrap_or_default()).into_owned();
+    let this = cx.view(ApplyRegisteredPass::new);
+    let name = ctx.as_string(this.pass_name()).map(|name| ctx.text(name).into_owned()).unwrap_or_default();
     let spell = |&(name, value): &NamedAttr| format!("{}={}", ctx.text(name), option_text(cx, value, true));
-    let key = (name, options(cx.script, cx.op).iter().map(spell).collect::<Vec<_>>().join(" "));
+    let key = (name, this.entries().iter().map(spell).collect::<Vec<_>>().join(" "));
     if let Some(known) = cx.run.pipelines.get(&key) {
         return Ok(known.clone());
     }
@@ -81,7 +92,9 @@ fn option_text(cx: &TransformCx<'_, '_, '_>, value: Attr, is_written: bool) -> S
             .join(",")
     };
     match (ctx.attr_kind(value), operand_index(ctx, value)) {
-        (_, Some(index)) if is_written => join(&cx.params(1 + index), false),
+        (_, Some(index)) if is_written => {
+            join(&cx.params(ApplyRegisteredPass::DYNAMIC_OPTIONS + index), false)
+        }
         (AttrKind::Array(elements), _) => join(elements, is_written),
         (AttrKind::String { value, .. }, _) => ctx.text(*value).into_owned(),
         (AttrKind::Int { .. } | AttrKind::Float { .. }, _) => {
@@ -89,10 +102,6 @@ fn option_text(cx: &TransformCx<'_, '_, '_>, value: Attr, is_written: bool) -> S
         }
         _ => ctx.attr_to_string(value),
     }
-}
-
-fn options(body: &Body, op: Op) -> &[NamedAttr] {
-    body.attr(op, "options").and_then(|options| body.ctx().as_dict(options)).unwrap_or_default()
 }
 
 define_attr! {
@@ -109,24 +118,22 @@ fn operand_index(ctx: &Context, value: Attr) -> Option<usize> {
     ctx.as_i64(ParamOperand::of(ctx, value)?.index())?.try_into().ok()
 }
 
-fn verify(body: &Body, op: Op) -> Verdict {
-    let mut pending: Vec<Attr> = options(body, op).iter().map(|entry| entry.1).collect();
+fn verify(this: ApplyRegisteredPass<'_>) -> Verdict {
+    let mut pending: Vec<Attr> = this.entries().iter().map(|entry| entry.1).collect();
     let mut indices = Vec::new();
     while let Some(value) = pending.pop() {
-        pending.extend(body.ctx().as_array(value).unwrap_or_default());
-        indices.extend(operand_index(body.ctx(), value));
+        pending.extend(this.ctx().as_array(value).unwrap_or_default());
+        indices.extend(operand_index(this.ctx(), value));
     }
     indices.sort_unstable();
-    match indices.into_iter().eq(0..body.operands(op).len() - 1) {
-        true => Ok(()),
-        false => Err(body.op_error(op, "needs options that refer to each of its parameters once")),
-    }
+    let names_each_once = indices.into_iter().eq(0..this.dynamic_options().len());
+    this.require(names_each_once, "needs options that refer to each of its parameters once")
 }
 
 /// `"name" with options = {"key" = value, "key" = %param} to %target {attrs} : function-type`
 fn parse(p: &mut OpParser<'_>, spec: &mut OpSpec) -> ParseResult<()> {
     let (ctx, mut operands) = (p.ctx(), OperandList::new());
-    spec.set_attr(ctx, ctx.ident("pass_name"), ctx.string_attr(p.string()?));
+    spec.set_prop(ApplyRegisteredPass::PASS_NAME, ctx.string_attr(p.string()?));
     if p.eat_keyword("with") {
         p.expect_keyword("options")?;
         p.expect(b'=')?;
@@ -140,7 +147,7 @@ fn parse(p: &mut OpParser<'_>, spec: &mut OpSpec) -> ParseResult<()> {
         if ctx.as_dict(options).is_some_and(|distinct| distinct.len() < entries.len()) {
             return Err(p.error_at(start, "an option is given twice"));
         }
-        spec.set_attr(ctx, ctx.ident("options"), options);
+        spec.set_prop(ApplyRegisteredPass::OPTIONS, options);
     }
     p.expect_keyword("to")?;
     operands.insert(0, p.operand()?);
@@ -168,29 +175,29 @@ fn parse_value(p: &mut OpParser<'_>, params: &mut OperandList, depth: usize) -> 
     }
 }
 
-fn print(p: &mut OpPrinter<'_>, body: &Body, op: Op) {
+fn print(p: &mut OpPrinter<'_>, this: ApplyRegisteredPass<'_>) {
     p.text(" ");
-    body.attr(op, "pass_name").into_iter().for_each(|name| p.attr(name));
-    if !options(body, op).is_empty() {
+    p.attr(this.pass_name());
+    if !this.entries().is_empty() {
         p.text(" with options = {");
-        p.separated(options(body, op), |p, &(name, value)| {
-            p.string(body.ctx().bytes(name));
+        p.separated(this.entries(), |p, &(name, value)| {
+            p.string(this.ctx().bytes(name));
             p.text(" = ");
-            print_value(p, body, op, value);
+            print_value(p, this, value);
         });
         p.text("}");
     }
     p.text(" to ");
-    p.value(body.operand(op, 0));
-    super::print_signature(p, body, op, &["pass_name", "options"]);
+    p.value(this.target());
+    super::print_signature(p, &this, &["pass_name", "options"]);
 }
 
-fn print_value(p: &mut OpPrinter<'_>, body: &Body, op: Op, value: Attr) {
-    if let Some(index) = operand_index(body.ctx(), value) {
-        p.value(body.operand(op, 1 + index));
-    } else if let Some(elements) = body.ctx().as_array(value) {
+fn print_value(p: &mut OpPrinter<'_>, this: ApplyRegisteredPass<'_>, value: Attr) {
+    if let Some(index) = operand_index(this.ctx(), value) {
+        p.values(this.dynamic_options().get(index));
+    } else if let Some(elements) = this.ctx().as_array(value) {
         p.text("[");
-        p.separated(elements, |p, &element| with_stack(|| print_value(p, body, op, element)));
+        p.separated(elements, |p, &element| with_stack(|| print_value(p, this, element)));
         p.text("]");
     } else {
         p.attr(value);

@@ -2,59 +2,76 @@
 
 use std::sync::Arc;
 
-use isopass_ir::def::{AttrConstraint, OpDef, OpInfo, Prop, RegionShape, Traits, Verdict};
+use isopass_ir::def::{AttrConstraint, OpDef, OpInfo, RegionShape, Traits, Verdict};
 use isopass_ir::limits::with_stack;
-use isopass_ir::{Body, Op, WalkOrder};
+use isopass_ir::{Body, Op, WalkOrder, ops};
 use isopass_passes::{
     Convergence, GreedyConfig, PatternSet, RegionSimplification, apply_greedily,
     eliminate_common_subexpressions, hoist_loop_invariants, tags,
 };
 use isopass_runtime::{Action, Failure, Rewrite, Task};
 
-use super::flag;
-use crate::TRANSFORM_OP;
-use crate::{OP_HANDLE, Outcome, PatternSource, Semantics, TransformCx, TransformError};
+use crate::{OP_HANDLE, Outcome, PatternSource, Semantics, TRANSFORM_OP, TransformCx, TransformError};
 
 /// How often patterns and CSE may alternate.
 const MAX_ROUNDS: usize = 50;
 const ERASE_DEAD: Rewrite = Rewrite::new(tags::ERASE_DEAD, "erase-dead");
 
-pub(super) fn definitions() -> Vec<OpDef> {
-    let applier =
-        |name: &'static str, summary: &'static str, run: fn(&mut TransformCx<'_, '_, '_>) -> Outcome| {
-            let def = OpDef::new(name).summary(summary).operand("target", OP_HANDLE);
-            def.format("`to` $target attr-dict `:` type($target)").extension(Semantics::editing(run))
-        };
-    let limit = |name| Prop::new(name, AttrConstraint::I64).default("-1 : i64");
-    let summary = "Folds and rewrites greedily inside each op, with the patterns that its body lists";
-    let patterns = applier("transform.apply_patterns", summary, apply_patterns)
-        .prop(flag("apply_cse"))
-        .prop(limit("max_iterations"))
-        .prop(limit("max_num_rewrites"))
-        .region("patterns", RegionShape::AtMostOneBlock)
+ops! {
+    /// An op that runs a driver on each op of a handle.
+    pub family Apply {
+        operand target: OP_HANDLE;
+        .format("`to` $target attr-dict `:` type($target)")
+    }
+
+    /// Folds and rewrites greedily inside each op, with the patterns that its body lists.
+    pub op ApplyPatterns = "transform.apply_patterns": Apply {
+        flag apply_cse;
+        prop max_iterations as i64: AttrConstraint::I64 = "-1 : i64";
+        prop max_num_rewrites as i64: AttrConstraint::I64 = "-1 : i64";
+        region patterns: RegionShape::AtMostOneBlock;
         .traits(Traits::NO_TERMINATOR | Traits::SINGLE_BLOCK | Traits::GRAPH_REGIONS)
         .format("`to` $target $patterns attr-dict `:` type($target)")
-        .verify(verify_patterns);
-    let canonicalization = OpDef::new("transform.apply_patterns.canonicalization")
-        .summary("In `apply_patterns`: the canonicalization patterns of all ops")
+        .verify(verify_patterns)
+        .extension(Semantics::editing(apply_patterns))
+    }
+
+    /// In `apply_patterns`: the canonicalization patterns of all ops.
+    pub op CanonicalizationPatterns = "transform.apply_patterns.canonicalization" {
         .format("attr-dict")
         .extension(PatternSource::new(|body, _| {
             body.ctx().registered_ops().flat_map(OpInfo::patterns).cloned().collect()
-        }));
+        }))
+    }
+
+    /// Merges equal ops inside each op.
+    pub op ApplyCse = "transform.apply_cse": Apply {
+        .extension(Semantics::editing(|cx| apply_inside(cx, eliminate_common_subexpressions)))
+    }
+
+    /// Erases the dead ops inside each op.
+    pub op ApplyDce = "transform.apply_dce": Apply {
+        .extension(Semantics::editing(|cx| apply_inside(cx, erase_dead_ops)))
+    }
+
+    /// Hoists the invariant ops out of each loop.
+    pub op ApplyLicm = "transform.apply_licm": Apply {
+        .extension(Semantics::editing(apply_licm))
+    }
+}
+
+pub(super) fn definitions() -> Vec<OpDef> {
     vec![
-        patterns,
-        canonicalization,
-        applier("transform.apply_cse", "Merges equal ops inside each op", |cx| {
-            apply_inside(cx, eliminate_common_subexpressions)
-        }),
-        applier("transform.apply_dce", "Erases the dead ops inside each op", |cx| {
-            apply_inside(cx, erase_dead_ops)
-        }),
-        applier("transform.apply_licm", "Hoists the invariant ops out of each loop", apply_licm),
+        ApplyPatterns::definition(),
+        CanonicalizationPatterns::definition(),
+        ApplyCse::definition(),
+        ApplyDce::definition(),
+        ApplyLicm::definition(),
     ]
 }
 
-fn verify_patterns(body: &Body, op: Op) -> Verdict {
+fn verify_patterns(this: ApplyPatterns<'_>) -> Verdict {
+    let (body, op) = (this.body, this.op);
     let is_foreign = |info: &OpInfo| info.is_registered() && info.interface::<PatternSource>().is_none();
     match body.children(op).find(|&child| is_foreign(body.info(child))) {
         Some(child) => {
@@ -65,7 +82,7 @@ fn verify_patterns(body: &Body, op: Op) -> Verdict {
 }
 
 fn apply_inside(cx: &mut TransformCx<'_, '_, '_>, edit: fn(&mut Task<'_>, &mut Body, Op)) -> Outcome {
-    let (targets, name) = (cx.ops(0), cx.script.op_name(cx.op));
+    let (targets, name) = (cx.ops(Apply::TARGET), cx.script.op_name(cx.op));
     cx.check_apart_from_script(&targets)?;
     cx.for_each_target(&targets, |task, body, op| {
         let edit = |task: &mut Task<'_>, body: &mut Body, op| {
@@ -119,7 +136,7 @@ fn erase_dead_ops(task: &mut Task<'_>, body: &mut Body, root: Op) {
 
 fn apply_licm(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
     let (script, this) = cx.script();
-    cx.for_each_target(&cx.ops(0), |task, body, op| {
+    cx.for_each_target(&cx.ops(Apply::TARGET), |task, body, op| {
         if !body.has_traits(op, Traits::LOOP) {
             let error = script.op_error(this, format_args!("needs a loop, not a '{}'", body.op_name(op)));
             return Err(TransformError::silenceable(error.with_note(body.loc(op), "the payload op is here")));
@@ -130,16 +147,19 @@ fn apply_licm(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
 }
 
 fn apply_patterns(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
-    let (targets, patterns, (script, this)) = (cx.ops(0), pattern_set(cx)?, cx.script());
+    let (targets, patterns, (script, this)) = (cx.ops(Apply::TARGET), pattern_set(cx)?, cx.script());
     cx.check_apart_from_script(&targets)?;
-    let limit = |name| cx.int(name).and_then(|limit| u64::try_from(limit).ok());
+    let options = cx.view(ApplyPatterns::new);
+    // A negative limit is none.
+    let limit = |number| u64::try_from(number).ok();
     let mut isolated = GreedyConfig::default();
     (isolated.top_down, isolated.regions) = (false, RegionSimplification::Aggressive);
-    (isolated.max_iterations, isolated.max_rewrites) = (limit("max_iterations"), limit("max_num_rewrites"));
+    (isolated.max_iterations, isolated.max_rewrites) =
+        (limit(options.max_iterations()), limit(options.max_num_rewrites()));
     // In an op that is not isolated, constants and blocks stay where they are.
     let mut open = isolated.clone();
     (open.regions, open.share_constants, open.max_iterations) = (RegionSimplification::Disabled, false, None);
-    let (name, alternates) = (script.op_name(this), cx.flag("apply_cse"));
+    let (name, alternates) = (script.op_name(this), options.apply_cse());
     cx.for_each_target(&targets, |task, body, target| {
         let config = if body.has_traits(target, Traits::ISOLATED) { &isolated } else { &open };
         let rewrite = |task: &mut Task<'_>, body: &mut Body, op| {

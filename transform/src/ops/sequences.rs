@@ -1,85 +1,113 @@
 //! `named_sequence`, `sequence`, `include` and `yield`.
 
-use isopass_ir::def::{AttrConstraint, EnumDef, OpDef, OpKey, Prop, RegionShape, Traits, Verdict};
+use isopass_ir::def::{AttrConstraint, OpDef, RegionShape, Traits, Verdict};
 use isopass_ir::text::{OpParser, OpPrinter, ParseResult, RegionStyle};
-use isopass_ir::{Attr, Block, Body, Diagnostic, Op, OpSpec, Symbols, Type, TypeList, Value};
+use isopass_ir::{
+    Attr, Block, Body, Diagnostic, Ident, Op, OpRef, OpSpec, Symbols, Type, TypeList, Value, keywords, ops,
+};
 
 use crate::dialect::{
-    Consumes, INCLUDE, Lookup, Marks, NAMED_SEQUENCE, WITH_NAMED_SEQUENCE, YIELD, check_marks, consumes,
-    same_kinds,
+    Consumes, Lookup, Marks, NAMED_SEQUENCE, WITH_NAMED_SEQUENCE, YIELD, check_marks, consumes, same_kinds,
 };
 use crate::interpreter::OnFailure;
 use crate::{ANY_HANDLE, OP_HANDLE, Outcome, Semantics, TransformCx};
 
-const SEQUENCE: OpKey = OpKey::new("transform.sequence");
-const MODE: &str = "failure_propagation_mode";
-const PROPAGATE: i64 = 1;
-const SUPPRESS: i64 = 2;
+keywords! {
+    /// What a sequence does when one of its ops fails silenceably.
+    pub enum FailureMode {
+        Propagate = 1 => "propagate",
+        Suppress = 2 => "suppress",
+    }
+}
 
-pub(super) fn definitions() -> Vec<OpDef> {
-    let cases = [("propagate", PROPAGATE as u64), ("suppress", SUPPRESS as u64)];
-    let mode = || Prop::new(MODE, AttrConstraint::keyword(EnumDef::new("failures", cases), Type::I32));
-    let named = OpDef::new(NAMED_SEQUENCE)
-        .summary("A script that can be called by name, or be the interpreter's entry point")
-        .function()
+ops! {
+    /// A script that can be called by name, or be the interpreter's entry point.
+    pub op NamedSequence = "transform.named_sequence" {
+        prop sym_name as Ident: AttrConstraint::SYMBOL_NAME;
+        prop function_type as Type: AttrConstraint::FUNCTION_TYPE;
+        optional_prop sym_visibility as Ident: AttrConstraint::STRING;
+        optional_prop arg_attrs as &'b [Attr]: AttrConstraint::DICTIONARIES;
+        optional_prop res_attrs as &'b [Attr]: AttrConstraint::DICTIONARIES;
+        region body: RegionShape::Any;
+        .function_like()
         .traits(Traits::PUBLIC_DECLARATION | Traits::SINGLE_BLOCK)
         .verify(verify_named)
-        .verify_symbol_uses(verify_named_in_table);
-    let sequence = OpDef::new(SEQUENCE)
-        .summary("Runs its body on its operand, and propagates or suppresses silenceable failures")
-        .optional_operand("root", OP_HANDLE)
-        .variadic_operand("extra_bindings", ANY_HANDLE)
-        .variadic_result("results", OP_HANDLE)
-        .prop(mode())
-        .region("body", RegionShape::OneBlock)
+        .verify_symbol_uses(verify_named_in_table)
+    }
+
+    /// Runs its body on its operand, and propagates or suppresses silenceable failures.
+    pub op Sequence = "transform.sequence" {
+        optional_operand root: OP_HANDLE;
+        variadic_operand extra_bindings: ANY_HANDLE;
+        variadic_result results: OP_HANDLE;
+        prop failure_propagation_mode as FailureMode: failure_mode();
+        region body: RegionShape::OneBlock;
         .implicit_terminator(YIELD)
         .default_dialect("transform")
         .syntax(parse_sequence, print_sequence)
-        .verify(|body, op| verify_scopes(body, op).and_then(|()| verify_consumers(body, op, &|_| None)))
-        .verify_symbol_uses(|body, op, symbols| verify_consumers(body, op, &|name| symbols.lookup(name)))
-        .extension(Semantics::reading(run_sequence).consumes(Consumes::AsItsBody).matcher());
-    let include = OpDef::new(INCLUDE)
-        .summary("Calls a named sequence, and consumes the operands that it marks as consumed")
-        .variadic_operand("operands", ANY_HANDLE)
-        .variadic_result("results", ANY_HANDLE)
-        .prop(Prop::new("target", AttrConstraint::SYMBOL))
-        .prop(mode())
-        .prop(Prop::new("arg_attrs", AttrConstraint::DICTIONARIES).optional())
-        .prop(Prop::new("res_attrs", AttrConstraint::DICTIONARIES).optional())
+        .verify(|this| verify_scopes(&this).and_then(|()| verify_consumers(this, &|_| None)))
+        .verify_symbol_uses(|this, symbols| verify_consumers(this, &|name| symbols.lookup(name)))
+        .extension(Semantics::reading(run_sequence).consumes(Consumes::AsItsBody).matcher())
+    }
+
+    /// Calls a named sequence, and consumes the operands that it marks as consumed.
+    pub op Include = "transform.include" {
+        prop target: AttrConstraint::SYMBOL;
+        prop failure_propagation_mode as FailureMode: failure_mode();
+        optional_prop arg_attrs as &'b [Attr]: AttrConstraint::DICTIONARIES;
+        optional_prop res_attrs as &'b [Attr]: AttrConstraint::DICTIONARIES;
+        variadic_operand operands: ANY_HANDLE;
+        variadic_result results: ANY_HANDLE;
         .format(
             "$target `failures` `(` $failure_propagation_mode `)` `(` $operands `)` attr-dict `:` \
              functional-type($operands, $results)",
         )
         .verify_symbol_uses(verify_include)
-        .extension(Semantics::reading(run_include).consumes(Consumes::AsItsCallee).matcher());
-    let end = OpDef::new(YIELD)
-        .summary("Ends a body of a script, and hands its operands to the op around it")
-        .variadic_operand("operands", ANY_HANDLE)
+        .extension(Semantics::reading(run_include).consumes(Consumes::AsItsCallee).matcher())
+    }
+
+    /// Ends a body of a script, and hands its operands to the op around it.
+    pub op Yield = "transform.yield" {
+        variadic_operand operands: ANY_HANDLE;
         .traits(Traits::TERMINATOR)
-        .format("$operands attr-dict (`:` type($operands)^)?");
-    vec![named, sequence, include, end]
+        .format("$operands attr-dict (`:` type($operands)^)?")
+    }
+}
+
+pub(super) fn definitions() -> Vec<OpDef> {
+    vec![NamedSequence::definition(), Sequence::definition(), Include::definition(), Yield::definition()]
+}
+
+fn failure_mode() -> AttrConstraint {
+    AttrConstraint::keyword(FailureMode::cases("failures"), Type::I32)
 }
 
 fn run_sequence(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
-    let (block, mut dropped) = (cx.block(0), Vec::new());
+    let this = cx.view(Sequence::new);
+    let (block, mut dropped) = (cx.block(this.body()), Vec::new());
     let arguments =
         if cx.script.operands(cx.op).is_empty() { cx.top_level_arguments(block)? } else { cx.operands() };
-    cx.results = cx.run_block(block, arguments, mode(cx, &mut dropped))?;
+    cx.results = cx.run_block(block, arguments, on_failure(this.failure_propagation_mode(), &mut dropped))?;
     Ok(())
 }
 
 fn run_include(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
-    let (callee, mut dropped) = (cx.callee(cx.attr("target"))?, Vec::new());
-    cx.results = cx.call(callee, cx.operands(), mode(cx, &mut dropped))?;
+    let (this, mut dropped) = (cx.view(Include::new), Vec::new());
+    let callee = cx.callee(this.target())?;
+    cx.results = cx.call(callee, cx.operands(), on_failure(this.failure_propagation_mode(), &mut dropped))?;
     Ok(())
 }
 
-fn mode<'d>(cx: &TransformCx<'_, '_, '_>, dropped: &'d mut Vec<Diagnostic>) -> OnFailure<'d> {
-    if cx.int(MODE) == Some(SUPPRESS) { OnFailure::Suppress(dropped) } else { OnFailure::Propagate }
+fn on_failure(mode: FailureMode, dropped: &mut Vec<Diagnostic>) -> OnFailure<'_> {
+    match mode {
+        FailureMode::Propagate => OnFailure::Propagate,
+        FailureMode::Suppress => OnFailure::Suppress(dropped),
+    }
 }
 
-fn verify_named(body: &Body, op: Op) -> Verdict {
-    if let Some(block) = body.entry_block(body.region(op, 0)) {
+fn verify_named(this: NamedSequence<'_>) -> Verdict {
+    let OpRef { body, op, .. } = *this;
+    if let Some(block) = body.entry_block(this.body()) {
         let end = body.last_op(block).filter(|&last| body.is(last, YIELD));
         let end = end.ok_or_else(|| body.op_error(op, "must end with 'transform.yield'"))?;
         if !body.operand_types(end).eq(signature(body, op).1.iter().copied()) {
@@ -89,7 +117,8 @@ fn verify_named(body: &Body, op: Op) -> Verdict {
     check_marks(body, op, &|_| None)
 }
 
-fn verify_named_in_table(body: &Body, op: Op, symbols: &Symbols<'_>) -> Verdict {
+fn verify_named_in_table(this: NamedSequence<'_>, symbols: &Symbols<'_>) -> Verdict {
+    let OpRef { body, op, .. } = *this;
     let (holder, table) = symbols.owner();
     if holder.attr(table, WITH_NAMED_SEQUENCE).is_none() {
         let error =
@@ -112,53 +141,44 @@ pub(super) struct Callee<'a> {
 }
 
 impl<'a> Callee<'a> {
-    pub(super) fn find(
-        body: &Body,
-        user: Op,
-        name: Option<Attr>,
-        symbols: &Symbols<'a>,
-    ) -> Result<Self, Diagnostic> {
-        let found = name.and_then(|name| symbols.lookup(name));
-        let Some((holder, op)) = found.filter(|&(holder, op)| holder.is(op, NAMED_SEQUENCE)) else {
-            let name = name.map(|name| body.ctx().attr_to_string(name)).unwrap_or_default();
-            return Err(
-                body.op_error(user, format_args!("names {name}, but there is no such named sequence"))
-            );
+    pub(super) fn find(user: &OpRef<'_>, name: Attr, symbols: &Symbols<'a>) -> Result<Self, Diagnostic> {
+        let Some((holder, op)) = symbols.lookup(name).filter(|&(holder, op)| holder.is(op, NAMED_SEQUENCE))
+        else {
+            let name = user.ctx().attr_to_string(name);
+            return Err(user.error(format_args!("names {name}, but there is no such named sequence")));
         };
         let (inputs, results) = signature(holder, op);
         Ok(Self { body: holder, op, inputs, results })
     }
 
     /// Fails with "`user` `fault`", and a note at the sequence, unless `holds`.
-    pub(super) fn require(&self, holds: bool, body: &Body, user: Op, fault: &str) -> Verdict {
-        match holds {
-            true => Ok(()),
-            false => {
-                Err(body.op_error(user, fault).with_note(self.body.loc(self.op), "the sequence is here"))
-            }
-        }
+    pub(super) fn require(&self, holds: bool, user: &OpRef<'_>, fault: &str) -> Verdict {
+        user.require(holds, fault)
+            .map_err(|error| error.with_note(self.body.loc(self.op), "the sequence is here"))
     }
 }
 
-fn verify_include(body: &Body, op: Op, symbols: &Symbols<'_>) -> Verdict {
-    let callee = Callee::find(body, op, body.attr(op, "target"), symbols)?;
+fn verify_include(this: Include<'_>, symbols: &Symbols<'_>) -> Verdict {
+    let OpRef { body, op, .. } = *this;
+    let callee = Callee::find(&this, this.target(), symbols)?;
     let passes_inputs = body.operand_types(op).eq(callee.inputs.iter().copied());
-    callee.require(passes_inputs, body, op, "must pass exactly the types that its sequence takes")?;
+    callee.require(passes_inputs, &this, "must pass exactly the types that its sequence takes")?;
     let takes_results = same_kinds(body.ctx(), body.result_types(op), callee.results.iter().copied());
-    callee.require(takes_results, body, op, "must have the kinds of result that its sequence gives")?;
+    callee.require(takes_results, &this, "must have the kinds of result that its sequence gives")?;
     let is_marked = Marks::all(callee.body, callee.op).all(|marks| marks != Marks::default());
     let fault = "needs {transform.readonly} or {transform.consumed} on each argument of its sequence";
-    callee.require(is_marked, body, op, fault)
+    callee.require(is_marked, &this, fault)
 }
 
 /// Checks the regions of an op that works on its first operand or, without one, on the root.
-pub(super) fn verify_scopes(body: &Body, op: Op) -> Verdict {
+pub(super) fn verify_scopes(this: &OpRef<'_>) -> Verdict {
+    let OpRef { body, op, .. } = *this;
     let ctx = body.ctx();
     if body.regions(op).is_empty() {
         return Err(body.op_error(op, "needs a region"));
     }
     for block in body.regions(op).iter().filter_map(|&region| body.entry_block(region)) {
-        let is_nested = || body.ancestors(op).skip(1).any(|outer| body.is(outer, SEQUENCE));
+        let is_nested = || body.ancestors(op).skip(1).any(|outer| body.is(outer, Sequence::KEY));
         let fault = if !body.arg_types(block).next().is_some_and(|ty| OP_HANDLE.accepts(ctx, ty)) {
             "needs a handle to ops as the first argument of its body"
         } else if !body.arg_types(block).all(|ty| ANY_HANDLE.accepts(ctx, ty)) {
@@ -182,8 +202,9 @@ pub(super) fn yields_results(body: &Body, op: Op, block: Block) -> bool {
 }
 
 /// Checks that a sequence holds only transform ops, and that no handle in it has two consumers.
-fn verify_consumers(body: &Body, op: Op, lookup: Lookup<'_, '_>) -> Verdict {
-    let Some(block) = body.entry_block(body.region(op, 0)) else { return Ok(()) };
+fn verify_consumers(this: Sequence<'_>, lookup: Lookup<'_, '_>) -> Verdict {
+    let OpRef { body, op, .. } = *this;
+    let Some(block) = body.entry_block(this.body()) else { return Ok(()) };
     let check = |owner: Op, handle: Value| {
         let mut consumers = body.uses(handle).filter(|found| consumes(body, found.op, found.index, lookup));
         let (Some(second), Some(first)) = (consumers.next(), consumers.next()) else { return Ok(()) };
@@ -218,11 +239,11 @@ fn parse_sequence(p: &mut OpParser<'_>, spec: &mut OpSpec) -> ParseResult<()> {
     }
     p.expect_keyword("failures")?;
     p.expect(b'(')?;
-    let mut modes = [("propagate", PROPAGATE), ("suppress", SUPPRESS)].into_iter();
+    let mut modes = [FailureMode::Propagate, FailureMode::Suppress].into_iter();
     let mode = modes
-        .find(|(word, _)| p.eat_keyword(word))
+        .find(|mode| p.eat_keyword(mode.keyword()))
         .ok_or_else(|| p.error("expected propagate or suppress"))?;
-    spec.set_attr(ctx, ctx.ident(MODE), ctx.i64_attr(Type::I32, mode.1));
+    spec.set(ctx, Sequence::FAILURE_PROPAGATION_MODE, mode);
     p.expect(b')')?;
     p.attr_dict_with_keyword(spec)?;
     p.region(spec, &[])?;
@@ -230,7 +251,8 @@ fn parse_sequence(p: &mut OpParser<'_>, spec: &mut OpSpec) -> ParseResult<()> {
     p.resolve_all(&operands, &types, spec)
 }
 
-fn print_sequence(p: &mut OpPrinter<'_>, body: &Body, op: Op) {
+fn print_sequence(p: &mut OpPrinter<'_>, this: Sequence<'_>) {
+    let OpRef { body, op, .. } = *this;
     p.text(" ");
     if !body.operands(op).is_empty() {
         let (open, close) = if body.operands(op).len() > 1 { (" : (", ")") } else { (" : ", "") };
@@ -243,12 +265,12 @@ fn print_sequence(p: &mut OpPrinter<'_>, body: &Body, op: Op) {
         p.text(" -> ");
         p.types(body.result_types(op));
     }
-    let suppresses = body.attr(op, MODE).and_then(|mode| body.ctx().as_i64(mode)) == Some(SUPPRESS);
+    let suppresses = this.failure_propagation_mode() == FailureMode::Suppress;
     p.text(if suppresses { " failures(suppress)" } else { " failures(propagate)" });
-    p.attr_dict_with_keyword(op, &[MODE, "operandSegmentSizes"]);
+    p.attr_dict_with_keyword(op, &["failure_propagation_mode", "operandSegmentSizes"]);
     p.text(" ");
     let end = body.children(op).next_back();
     let is_implied = end.is_some_and(|end| body.operands(end).is_empty() && body.is_plain(end));
     let ending = if is_implied { RegionStyle::NO_TERMINATOR } else { RegionStyle::empty() };
-    p.region(body.region(op, 0), RegionStyle::ENTRY_ARGUMENTS | ending);
+    p.region(this.body(), RegionStyle::ENTRY_ARGUMENTS | ending);
 }
