@@ -198,6 +198,8 @@ pub(crate) fn groupings(sizes: [i64; 4]) -> impl Iterator<Item = (Shape, Groups)
 
 #[cfg(test)]
 mod tests {
+    use isopass_ir::DYNAMIC;
+
     use super::*;
 
     #[test]
