@@ -11,7 +11,7 @@
 use isopass::dialects::func;
 use isopass::prelude::*;
 
-use crate::dialect::{ADD, IF, LESS, MUL, NUMBER, SUB, SUM, YIELD};
+use crate::dialect::{ADD, Binary, If, LESS, MUL, Number, SUB, Sum, Yield};
 use crate::lexer::{Token, tokens};
 
 const FRONT_END: Tag = Tag::new("front-end");
@@ -96,7 +96,7 @@ impl<'a> Parser<'a> {
             OPERATORS.into_iter().find(|&(sign, _, binding)| binding > floor && self.eat(sign))
         {
             let (loc, rhs) = (self.loc, self.expression(builder, binding)?);
-            lhs = builder.build(op).operands([lhs, rhs]).loc(loc).value();
+            lhs = Binary::build(builder, op, lhs, rhs).loc(loc).value();
         }
         self.depth -= 1;
         Ok(lhs)
@@ -108,19 +108,19 @@ impl<'a> Parser<'a> {
             self.expect(")").map(|()| value)
         } else if self.eat("if") {
             let (loc, condition) = (self.loc, self.expression(builder, 0)?);
-            let op = builder.build(IF).operand(condition).loc(loc).finish();
-            self.region(builder, op, 0, None)?;
+            let op = If::build(builder, condition).loc(loc).finish();
+            self.region(builder, op, If::YES, None)?;
             self.expect("else")?;
-            self.region(builder, op, 1, None)
+            self.region(builder, op, If::NO, None)
         } else if self.eat("sum") {
             let (loc, counter) = (self.loc, self.name()?);
             self.expect("below")?;
             let count = self.expression(builder, 0)?;
-            let op = builder.build(SUM).operand(count).loc(loc).finish();
-            self.region(builder, op, 0, Some(counter))
+            let op = Sum::build(builder, count).loc(loc).finish();
+            self.region(builder, op, Sum::TERM, Some(counter))
         } else if let Some(number) = self.take(|text| text.parse().ok()) {
             let value = builder.ctx().i64_attr(Type::I64, number);
-            Ok(builder.build(NUMBER).attr("value", value).loc(self.loc).value())
+            Ok(Number::build(builder, value).loc(self.loc).value())
         } else {
             self.variable_or_call(builder)
         }
@@ -152,7 +152,7 @@ impl<'a> Parser<'a> {
         self.names.extend(argument.map(|name| (name, builder.add_arg(block, Type::I64, self.loc))));
         let inside = &mut builder.at(InsertPoint::End(block));
         let value = self.block(inside)?;
-        inside.build(YIELD).operand(value).loc(self.loc).finish();
+        Yield::build(inside, value).loc(self.loc).finish();
         self.names.truncate(outer);
         Ok(builder.result(op, 0))
     }

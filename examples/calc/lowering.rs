@@ -4,18 +4,18 @@ use isopass::dialects::arith::{self, IntPredicate};
 use isopass::dialects::scf::{self, For};
 use isopass::prelude::*;
 
-use crate::dialect::{ADD, IF, LESS, MUL, NUMBER, SUB, SUM, YIELD};
+use crate::dialect::{ADD, Binary, If, LESS, MUL, Number, SUB, Sum, Yield};
 
 pub(crate) fn pass() -> PassDef {
     let patterns = [
-        Pattern::new("LowerNumber", number).root(NUMBER),
+        Pattern::new("LowerNumber", number).root(Number::KEY),
         one_to_one("LowerAdd", ADD, arith::ADDI),
         one_to_one("LowerSub", SUB, arith::SUBI),
         one_to_one("LowerMul", MUL, arith::MULI),
-        one_to_one("LowerYield", YIELD, scf::YIELD),
+        one_to_one("LowerYield", Yield::KEY, scf::YIELD),
         Pattern::new("LowerLess", less).root(LESS),
-        Pattern::new("LowerIf", choice).root(IF),
-        Pattern::new("LowerSum", sum).root(SUM),
+        Pattern::new("LowerIf", choice).root(If::KEY),
+        Pattern::new("LowerSum", sum).root(Sum::KEY),
     ];
     pattern_pass("lower-calc", "Lowers calc to arith and scf", patterns)
 }
@@ -30,25 +30,28 @@ fn one_to_one(name: &'static str, from: OpKey, to: OpKey) -> Pattern {
 }
 
 fn number(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
-    let value = rewriter.attr(op, "value").ok_or("it has no value")?;
+    let value = Number::new(rewriter, op).value();
     let constant = arith::constant(rewriter, value);
     rewriter.replace_op(op, &[constant]);
     Ok(())
 }
 
 fn less(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
-    let [lhs, rhs] = [0, 1].map(|index| rewriter.operand(op, index));
+    let this = Binary::new(rewriter, op);
+    let (lhs, rhs) = (this.lhs(), this.rhs());
     let is_less = arith::cmpi(rewriter, IntPredicate::Slt, lhs, rhs);
-    rewriter.build(arith::EXTUI).operand(is_less).result(Type::I64).replace(op);
+    arith::Cast::build(rewriter, arith::EXTUI, is_less).result(Type::I64).replace(op);
     Ok(())
 }
 
 fn choice(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
-    let (condition, zero) = (rewriter.operand(op, 0), arith::int_constant(rewriter, Type::I64, 0));
+    let old = If::new(rewriter, op);
+    let (condition, yes, no) = (old.condition(), old.yes(), old.no());
+    let zero = arith::int_constant(rewriter, Type::I64, 0);
     let holds = arith::cmpi(rewriter, IntPredicate::Ne, condition, zero);
     let new = scf::If::build(rewriter, holds).result(Type::I64).finish();
-    for index in 0..2 {
-        let (from, into) = (rewriter.region(op, index), rewriter.region(new, index));
+    let lowered = scf::If::new(rewriter, new);
+    for (from, into) in [(yes, lowered.then_region()), (no, lowered.else_region())] {
         rewriter.take_blocks(from, into);
     }
     rewriter.replace_with(op, new);
@@ -56,8 +59,9 @@ fn choice(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 }
 
 fn sum(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
-    let term = rewriter.only_block(rewriter.region(op, 0)).ok_or("it has no term")?;
-    let (count, term_end) = (rewriter.operand(op, 0), rewriter.last_op(term).ok_or("its term is empty")?);
+    let old = Sum::new(rewriter, op);
+    let term = rewriter.only_block(old.term()).ok_or("it has no term")?;
+    let (count, term_end) = (old.count(), rewriter.last_op(term).ok_or("its term is empty")?);
     let [zero, one] = [0, 1].map(|value| arith::int_constant(rewriter, Type::I64, value));
     let new = For::build_with_block(rewriter, [zero, count, one], &[zero]);
     let counting = For::new(rewriter, new);
@@ -65,10 +69,10 @@ fn sum(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let end = counting.terminator();
 
     rewriter.splice_block(term, InsertPoint::Before(end), &[counter]);
-    let addend = rewriter.operand(term_end, 0);
+    let addend = Yield::new(rewriter, term_end).value();
     rewriter.erase_op(term_end);
     let total = arith::binary(&mut rewriter.at(InsertPoint::Before(end)), arith::ADDI, so_far, addend);
-    rewriter.set_operand(end, 0, total);
+    rewriter.set_operands(end, &[total]);
     rewriter.replace_with(op, new);
     Ok(())
 }
