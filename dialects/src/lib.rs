@@ -11,7 +11,10 @@ macro_rules! keys {
 pub mod arith;
 pub mod cf;
 mod condition;
+pub mod dlti;
 pub mod func;
+pub mod index;
+pub mod llvm;
 pub mod math;
 pub mod memref;
 mod poison;
@@ -27,7 +30,10 @@ type Constructor = fn() -> Dialect;
 const DIALECTS: &[(&str, Constructor)] = &[
     ("arith", arith::dialect),
     ("cf", cf::dialect),
+    ("dlti", dlti::dialect),
     ("func", func::dialect),
+    ("index", index::dialect),
+    ("llvm", llvm::dialect),
     ("math", math::dialect),
     ("memref", memref::dialect),
     ("scf", scf::dialect),

@@ -55,11 +55,21 @@ impl Body {
     pub fn constant(&self, value: Value) -> Option<Attr> {
         let op = self.defining_op(value)?;
         let data = &self.ops[op.index()];
-        data.info
-            .get()
-            .traits()
-            .contains(Traits::CONSTANT)
-            .then(|| data.inline_prop().or_else(|| self.prop(op, 0)))?
+        match data.info.get().traits() {
+            traits if !traits.contains(Traits::CONSTANT) => None,
+            traits if traits.contains(Traits::CONSTANT_BY_FOLD) => self.constant_by_fold(op),
+            _ => data.inline_prop().or_else(|| self.prop(op, 0)),
+        }
+    }
+
+    #[inline(never)]
+    fn constant_by_fold(&self, op: Op) -> Option<Attr> {
+        match self.fold(op, &[]) {
+            crate::Fold::Replace(results) if let [crate::Folded::Constant(value)] = results[..] => {
+                Some(value)
+            }
+            _ => None,
+        }
     }
 
     /// The block in which the value is defined.

@@ -103,6 +103,17 @@ impl DenseElements {
         Scalar::of(ctx, ctx.element_type(self.ty)?)?.ints(bytes)
     }
 
+    /// One element as an attribute, if it is an integer, an index or a float.
+    pub fn element(&self, ctx: &Context, index: usize) -> Option<Attr> {
+        let (ty, size) = (ctx.element_type(self.ty)?, ElementLayout::of(ctx, self.ty)?.size());
+        let bytes = self.bytes()?.chunks_exact(size.max(1)).nth(if self.splat { 0 } else { index })?;
+        let scalar = Scalar::of(ctx, ty)?;
+        match scalar.ints(bytes) {
+            Some(mut ints) => Some(ctx.int_attr(ty, ints.pop()?)),
+            None => Some(ctx.float_attr(scalar.floats(bytes)?.pop()?)),
+        }
+    }
+
     /// The stored elements, one for a splat, if they are floats.
     pub fn floats(&self, ctx: &Context) -> Option<Vec<Float>> {
         let Stored::Numbers(bytes) = &self.stored else { return None };

@@ -110,6 +110,12 @@ macro_rules! keywords {
                 }
             }
 
+            /// The case that is written so.
+            $visibility fn from_keyword(word: &[u8]) -> Option<Self> {
+                $(if word == $keyword.as_bytes() { return Some(Self::$case); })*
+                None
+            }
+
             /// How the case is written.
             $visibility fn keyword(self) -> &'static str {
                 match self {

@@ -20,6 +20,8 @@ bitflags::bitflags! {
         const SYMBOL_TABLE = 1 << 6;
         /// Its one result is the attribute in its first property.
         const CONSTANT = 1 << 7;
+        /// With `CONSTANT`: its result is what its fold hook gives, not its first property.
+        const CONSTANT_BY_FOLD = 1 << 50;
         /// Its blocks need no terminator.
         const NO_TERMINATOR = 1 << 8;
         /// Each of its regions has at most one block.

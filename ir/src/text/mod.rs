@@ -11,6 +11,7 @@ mod resources;
 mod tests;
 mod write;
 
+pub use functions::FunctionSignature;
 pub(crate) use functions::{parse_function, print_function};
 pub use parse::{ParseResult, Parser, Pos};
 pub use print::{PrintOptions, Writer};

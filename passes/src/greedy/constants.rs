@@ -88,7 +88,8 @@ impl ConstantPool {
 
     #[inline(always)]
     fn key(&mut self, body: &Body, op: Op, root: Op) -> Option<Key> {
-        let (value, block, result) = (body.prop(op, 0)?, body.block_of(op)?, body.results(op).get(0)?);
+        let (block, result) = (body.block_of(op)?, body.results(op).get(0)?);
+        let value = body.constant(result)?;
         let home = match self.last_home {
             Some((last, home)) if last == block => home,
             _ => self.last_home.insert((block, home_of(body, block, root))).1,

@@ -57,6 +57,15 @@ impl OpPrinter<'_> {
         self.attr_dict_after(" attributes ", op, elided);
     }
 
+    /// Writes `prefix` and the dictionary, unless that is empty. It leaves out the properties in the `spelled`
+    /// slots, and the sizes of the groups of operands.
+    #[inline]
+    pub fn unspelled_attrs(&mut self, prefix: &str, op: Op, spelled: impl IntoIterator<Item = usize>) {
+        let slots = spelled.into_iter().chain(self.body.info(op).operand_groups.sizes_slot);
+        let entries = self.unspelled(op, slots.fold(0, |bits, slot| bits | 1 << slot), true);
+        self.entries_after(prefix, &entries);
+    }
+
     fn attr_dict_after(&mut self, prefix: &str, op: Op, elided: &[&str]) {
         if self.body.is_plain(op) && self.body.info(op).prop_slots() == 0 {
             return;
