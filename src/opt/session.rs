@@ -77,7 +77,7 @@ pub(super) fn run(
     let result = session.run(stdin, console, &mut interrupts);
     console.progress = None;
     session.warning.get().into_iter().for_each(|warning| console.warn(warning));
-    console.failure_code = session.delegate.as_deref().map_or(1, Delegate::exit_code);
+    console.failure_code = session.delegate.as_deref().map_or(1, Delegate::finish);
     let result = console.conclude(result);
     let debugged = session.debugging.map_or(Ok(()), |debugging| debugging.finish(console));
     let profiled = profiling.map_or(Ok(()), |profiling| profiling.finish(host, console));
@@ -152,10 +152,17 @@ impl<'a, 'h> Session<'a, 'h> {
             false => console.quote_text(&input.name, input.text.to_vec()),
         }
         let succeeded = if let Some((debugging, command)) = bisection {
-            debugging.search(command, (&input, &self.pipeline), console, interrupts, |sink| {
-                let (text, mut printed) = (Text::Read(input.text.to_vec()), Vec::new());
-                self.compile(&input.name, (1, 0), text, sink, &mut printed).ok()?.then_some(printed)
-            })?;
+            debugging.search(
+                command,
+                (&input, &self.pipeline),
+                self.delegate.as_deref(),
+                console,
+                interrupts,
+                |sink| {
+                    let (text, mut printed) = (Text::Read(input.text.to_vec()), Vec::new());
+                    self.compile(&input.name, (1, 0), text, sink, &mut printed).ok()?.then_some(printed)
+                },
+            )?;
             Ok(true)
         } else if !args.is_split_or_verified() {
             self.delegate.iter().for_each(|delegate| delegate.may_fill(output.draft()));

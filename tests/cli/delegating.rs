@@ -335,3 +335,44 @@ fn resources_and_locations_survive_a_pass_that_the_program_nests() {
     let printed = fs::read_to_string(folder.path().join("out.mlir")).unwrap();
     assert!(printed.contains("0x040000002A000000") && printed.contains(r#""origin":3:4"#), "{printed}");
 }
+
+#[test]
+#[ignore = "needs mlir-opt, its headers and a C++ compiler"]
+fn delegated_passes_have_functions_op_counts_and_patterns() {
+    // `tosa.select` has patterns to try.
+    let select =
+        "%kept = tosa.select %c, %a, %1 : (tensor<4xi1>, tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>";
+    let input = TOSA
+        .replace("@f(", "@f(%c: tensor<4xi1>, ")
+        .replace("return %0, %1", &format!("{select}\nreturn %0, %kept"));
+    let folder = folder_with(&[("in.mlir", &input)]);
+    let pipeline = "--pass-pipeline=builtin.module(func.func(canonicalize))";
+    assert_eq!(run(&folder, &[MLIR_OPT, pipeline, "--profile-actions-to=t.json"]), (Some(0), String::new()));
+    let spans = trace_spans(&folder.path().join("t.json"));
+    let on_f = spans.iter().find(|span| span["name"] == "canonicalize" && span["args"]["symbol"] == "f");
+    let args = &on_f.unwrap_or_else(|| panic!("{spans:#?}"))["args"];
+    // The dead op and the idle cast go.
+    assert_eq!(args["ops_before"].as_u64().unwrap() - args["ops_after"].as_u64().unwrap(), 2);
+    assert!(args["rewrites"].as_str().is_some_and(|totals| !totals.is_empty()), "{args}");
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 3, "a temporary file is left");
+}
+
+#[test]
+#[ignore = "needs mlir-opt, its headers and a C++ compiler"]
+fn bisection_finds_the_pattern_inside_a_delegated_pass() {
+    let function = |name: &str, ty: &str| {
+        format!(
+            "func.func @{name}(%a: {ty}) -> {ty} {{\n  %c = arith.constant 3 : {ty}\n  \
+             %0 = arith.addi %a, %c : {ty}\n  %1 = arith.addi %0, %c : {ty}\n  return %1 : {ty}\n}}\n"
+        )
+    };
+    let input = [function("first", "i8"), function("second", "i16"), function("third", "i32")].concat();
+    let folder = folder_with(&[("in.mlir", &input)]);
+    let args = ["in.mlir", MLIR_OPT, "--delegate-all", "--canonicalize", "--bisect=! grep -q c6_i16 {}"];
+    let ended = isopass_opt(folder.path(), &args).output().unwrap();
+    let answer = String::from_utf8_lossy(&ended.stdout);
+    for expected in ["AddIAddConstant", "function: @second", "location: in.mlir:10:8", "+    %c6_i16"] {
+        assert!(ended.status.success() && answer.contains(expected), "{expected}: {ended:?}");
+    }
+    assert!(!answer.contains("+    %c6_i8") && !answer.contains("c6_i32"), "{answer}");
+}

@@ -195,7 +195,13 @@ fn what_was_traced_before_sigkill_is_read() {
         let (code, warning) = status(
             Command::new(env!("CARGO_BIN_EXE_isopass-prof")).current_dir(&folder).args(["report", trace]),
         );
-        assert!(code == Some(0) && warning.starts_with("isopass-prof: warning: "), "{warning}");
+        assert_eq!(code, Some(0));
+        // Only a plain file can be kept whole at every moment.
+        if trace.ends_with(".gz") {
+            assert!(warning.starts_with("isopass-prof: warning: "), "{warning}");
+        } else {
+            assert!(trace_spans(&folder.path().join(trace)).iter().any(|span| span["name"] == "cse"));
+        }
     }
 }
 

@@ -10,6 +10,7 @@ use serde_json::json;
 use statrs::statistics::{Data, OrderStatistics, Statistics};
 
 use super::extension::{MakeTracer, Tracer};
+use super::files::Claims;
 use super::output::Output;
 use super::stopwatch::Stopwatch;
 use crate::report::render::duration;
@@ -93,6 +94,15 @@ impl Bench {
             publish(traces, &self.out.join(side.prefix)).map_err(in_out)?;
         }
         self.write_results(&sides)
+    }
+
+    /// Refuses a result that would be written over the other, or over a file that the command names.
+    pub(super) fn check_files(&self) -> Result<(), Error> {
+        let mut claims = Claims::default();
+        self.command.iter().for_each(|word| claims.reads("command's file", Path::new(word)));
+        self.google_benchmark.iter().for_each(|path| claims.writes("Google Benchmark file", path));
+        self.github_benchmark.iter().for_each(|path| claims.writes("GitHub benchmark file", path));
+        Ok(claims.check(&[])?)
     }
 
     fn sides(&self) -> Result<Vec<Side<'_>>, Error> {

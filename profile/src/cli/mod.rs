@@ -4,6 +4,7 @@ mod bench;
 mod extension;
 pub mod files;
 mod output;
+mod overwrites;
 mod stopwatch;
 
 use std::ffi::OsString;
@@ -136,6 +137,7 @@ struct Layout {
 
 impl Command {
     fn run(self, make_tracer: extension::MakeTracer) -> Result<ExitCode, Error> {
+        self.spare_the_traces()?;
         match self {
             Command::Report { traces, layout } => {
                 let report = Profile::open(&traces.paths)?.report_top(layout.rows());
@@ -164,6 +166,20 @@ impl Command {
             }
         }
         Ok(ExitCode::SUCCESS)
+    }
+
+    fn spare_the_traces(&self) -> Result<(), Error> {
+        match self {
+            Command::Report { traces, layout } => overwrites::check(&traces.paths, &layout.output),
+            Command::Html { trace, output } => overwrites::check([trace], output),
+            Command::Diff { base, new, layout, .. } => {
+                overwrites::check(base.iter().chain(new), &layout.output)
+            }
+            Command::Merge { traces, output } | Command::Folded { traces, output } => {
+                overwrites::check(&traces.paths, output)
+            }
+            Command::Bench(bench) => bench.check_files(),
+        }
     }
 }
 

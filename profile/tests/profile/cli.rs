@@ -101,3 +101,21 @@ fn bench_takes_turns_and_writes_what_harnesses_read() {
     scratch.expect(0, "bench --out=$/runs --runs=2 -- sh $/run.sh fast --versus sh $/run.sh fast");
     assert_eq!(kept(), 2);
 }
+
+#[test]
+fn no_result_is_written_over_a_trace_that_is_read() {
+    let scratch = Scratch::new();
+    let before = scratch.read("fast.json");
+    fs::hard_link(scratch.0.path().join("fast.json"), scratch.0.path().join("link")).unwrap();
+    for command in ["html", "report", "folded", "merge", "diff --base $/slow.json --new"] {
+        for output in ["$/./fast.json", "$/link"] {
+            scratch.expect(1, &format!("{command} $/fast.json -o {output}"));
+        }
+    }
+    scratch.expect(1, "merge $ -o $/fast.json");
+    assert_eq!([scratch.read("fast.json"), scratch.read("link")], [before.clone(), before]);
+    let command = "-- cp $/fast.json {trace}";
+    scratch
+        .expect(1, &format!("bench --out $/runs --google-benchmark $/a --github-benchmark $/./a {command}"));
+    assert!(!scratch.0.path().join("runs").exists());
+}

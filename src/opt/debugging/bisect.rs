@@ -1,12 +1,15 @@
 //! `--bisect`: has a shell command judge each trial.
 
+use std::sync::Arc;
+
 use similar::TextDiff;
 
 use super::Debugging;
 use super::judge::Judge;
-use crate::observers::{Bisection, Trial, bisect};
+use crate::observers::{ApplyUntil, Bisection, Culprit, Trial, bisect};
 use crate::opt::Error;
 use crate::opt::console::Console;
+use crate::opt::delegate::Delegate;
 use crate::opt::interrupts::Interrupts;
 use crate::runtime::{Message, Sink};
 
@@ -15,15 +18,19 @@ impl Debugging<'_, '_> {
     pub(super) fn bisect(
         &self,
         command: &str,
+        delegate: Option<&Delegate>,
         console: &mut Console<'_, '_>,
         interrupts: &mut Interrupts,
         compile: impl Fn(&mut dyn Sink) -> Option<Vec<u8>>,
     ) -> Result<(), Error> {
         let judge = Judge::new(command, self.setting.cancellation, interrupts)?;
         let mut messages = Vec::new();
-        let compile = || {
-            messages.clear();
+        let compile = |sink: &mut dyn Sink| {
             self.counters.iter().for_each(|counters| counters.reset());
+            compile(sink)
+        };
+        let run_trial = || {
+            messages.clear();
             compile(&mut messages)
         };
         let mut nearest = NearestOutputs::default();
@@ -43,7 +50,7 @@ impl Debugging<'_, '_> {
             }
             Ok(passed == Some(true))
         };
-        let found = bisect(self.setting.runtime, compile, is_good)?;
+        let found = bisect(self.setting.runtime, run_trial, is_good)?;
         // The last run ended at the culprit, or showed that there is none.
         messages
             .into_iter()
@@ -51,6 +58,10 @@ impl Debugging<'_, '_> {
             .for_each(|it| console.emit(it));
         let complaint = match found {
             Bisection::Found(mut culprit) => {
+                #[cfg(unix)]
+                if let Some(delegate) = delegate {
+                    self.bisect_inside(delegate, &mut culprit, &judge, console, &compile)?;
+                }
                 // An action on a detached copy, as in `transform.alternatives`, shows only in the output.
                 if culprit.diff.is_empty() {
                     culprit.diff = nearest.diff();
@@ -78,6 +89,44 @@ impl Debugging<'_, '_> {
             _ => "the pipeline or the command does not give the same result twice",
         };
         Err(Error::Message(format!("cannot bisect: {complaint}")))
+    }
+
+    /// If the culprit is a delegated pass, goes on among its pattern attempts.
+    #[cfg(unix)]
+    fn bisect_inside(
+        &self,
+        delegate: &Delegate,
+        culprit: &mut Culprit,
+        judge: &Judge,
+        console: &mut Console<'_, '_>,
+        compile: &dyn Fn(&mut dyn Sink) -> Option<Vec<u8>>,
+    ) -> Result<(), Error> {
+        let (runtime, pass, kept) = (self.setting.runtime, culprit.address.clone(), culprit.kept.clone());
+        let compile_to_culprit = |kept: &[String]| {
+            let gate = runtime.add_gate(Arc::new(ApplyUntil::new(pass.clone()).keeping(kept.into())));
+            let output = compile(&mut Vec::new());
+            runtime.detach(gate);
+            output
+        };
+        let is_good = |made, total| {
+            if self.setting.cancellation.is_cancelled() {
+                return Err(Error::Reported);
+            }
+            let Some(output) = compile_to_culprit(&kept) else { return Ok(None) };
+            let verdict = judge.ask(&output, None)?;
+            let passed = verdict.status.is_some_and(|status| status.success());
+            let word = if passed { "good" } else { "bad" };
+            console.eprint(&format!("{}with {made} of {total} pattern attempts: {word}\n", verdict.printed));
+            Ok(Some(passed))
+        };
+        if let Some(number) =
+            delegate.bisect_patterns(culprit, || drop(compile_to_culprit(&kept)), is_good)?
+        {
+            // Without the kept passes, the diff shows the IR as the pattern met it.
+            let after = |attempts| delegate.with_pattern_limit(&pass, attempts, || compile_to_culprit(&[])).0;
+            culprit.diff = NearestOutputs { good: after(number - 1), bad: after(number) }.diff();
+        }
+        Ok(())
     }
 }
 

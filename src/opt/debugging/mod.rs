@@ -15,6 +15,7 @@ use std::sync::Arc;
 
 use super::args::Args;
 use super::console::Console;
+use super::delegate::Delegate;
 use super::input::Input;
 use super::interrupts::Interrupts;
 use super::{Error, Host, Tool};
@@ -120,13 +121,14 @@ impl<'a, 'h> Debugging<'a, 'h> {
         &self,
         command: &str,
         (input, pipeline): (&Input, &Pipeline),
+        delegate: Option<&Delegate>,
         console: &mut Console<'_, '_>,
         interrupts: &mut Interrupts,
         compile: impl Fn(&mut dyn Sink) -> Option<Vec<u8>>,
     ) -> Result<(), Error> {
         match self.flags.reduce {
             Some(_) => self.reduce(command, input, pipeline, console, interrupts),
-            None => self.bisect(command, console, interrupts, compile),
+            None => self.bisect(command, delegate, console, interrupts, compile),
         }
     }
 

@@ -10,9 +10,10 @@ use std::sync::atomic::Ordering;
 use super::catalog::Catalog;
 use super::plan::{self, Planned};
 use super::process::{Ending, Exchange, Run, Source};
-use super::{Delegate, messages, reproducer, spans};
+use super::{Delegate, messages, reproducer};
 use crate::ir::text::{Parsed, ReadOptions};
 use crate::ir::{Body, Context, Diagnostic, EditError, Loc, Mapping};
+use crate::observers::SpanImporter;
 use crate::opt::Tool;
 use crate::runtime::{Action, Failure, Message, PassCx, PassDef, PassRegistry, Pipeline, Tag, Task};
 
@@ -210,11 +211,18 @@ impl Batch {
         }
         let mut command = Command::new(&delegate.program);
         command.arg(input).arg("-o").arg(exchange.output()).args(self.flags(goal));
-        if delegate.importer.is_some() {
-            let mut flag = OsString::from("--profile-actions-to=");
-            flag.push(exchange.trace());
-            command.arg(flag);
+        #[cfg(unix)]
+        let limit = delegate.limit_in(task);
+        #[cfg(not(unix))]
+        let limit = None::<u64>;
+        let detail = delegate.importer.as_ref().map(SpanImporter::detail);
+        let is_recorded = detail.is_some() || limit.is_some();
+        delegate.recording.find_way(delegate, task, is_recorded);
+        if is_recorded {
+            delegate.recording.prepare(&mut command, &exchange, detail)?;
         }
+        #[cfg(unix)]
+        limit.into_iter().for_each(|limit| super::patterns::impose(&mut command, &exchange, limit));
         command.arg("--dump-pass-pipeline").args(self.pass_flags());
         let (ending, (errors, pipeline)) =
             task.phase(Action::new(PROCESS, &delegate.name()), &mut (), |task, ()| {
@@ -223,10 +231,19 @@ impl Batch {
                 if let Some(importer) = &delegate.importer {
                     let around = task.frame().and_then(|frame| frame.parent());
                     let own_name = around.map_or("", |pass| pass.action().name());
-                    spans::fold(importer, &run, pipeline.as_deref().unwrap_or_default(), own_name)?;
+                    delegate.recording.import(
+                        importer,
+                        (&run, &exchange),
+                        pipeline.as_deref().unwrap_or_default(),
+                        own_name,
+                    )?;
                 }
                 io::Result::Ok((run.ending, (errors, pipeline)))
             })?;
+        #[cfg(unix)]
+        if limit.is_some() {
+            delegate.take_report(&exchange);
+        }
         Ok((exchange, ending, errors, pipeline))
     }
 

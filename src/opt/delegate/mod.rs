@@ -2,7 +2,7 @@
 //!
 //! The registry gets a placeholder for each unknown name. A `compilation` then goes through the pipeline in stages,
 //! each here or in the program, as `plan` decides from what is known of the ops (`knowledge`). A stage of the program
-//! is a `batch`, which starts a `process` and folds its trace into ours (`spans`).
+//! is a `batch`, which starts a `process` and puts its trace into ours (`recording`).
 
 mod batch;
 mod catalog;
@@ -10,8 +10,11 @@ mod compilation;
 mod flags;
 mod knowledge;
 mod messages;
+#[cfg(unix)]
+mod patterns;
 mod plan;
 mod process;
+mod recording;
 mod reproducer;
 mod spans;
 
@@ -35,6 +38,7 @@ pub(super) use compilation::{Compilation, Start};
 pub(super) use flags::DelegateArgs;
 use flags::Forwarded;
 pub(super) use knowledge::passed_through;
+use recording::Recording;
 
 /// What an error about an unknown pass ends with.
 pub(super) const ADVICE: &str = "--delegate-to=PROGRAM hands unknown passes to a program such as mlir-opt";
@@ -57,6 +61,9 @@ pub(super) struct Delegate {
     writes_to_stdout: bool,
     reproducer: Option<PathBuf>,
     importer: Option<SpanImporter>,
+    recording: Recording,
+    #[cfg(unix)]
+    pattern_limit: Mutex<Option<patterns::Limit>>,
     /// The draft of the output, if the program's result is all that goes into it.
     draft: OnceLock<PathBuf>,
     catalog: OnceLock<Catalog>,
@@ -110,6 +117,9 @@ impl Delegate {
             writes_to_stdout: args.output == Path::new("-"),
             reproducer: args.debug.as_ref().and_then(DebugArgs::crash_reproducer).map(Into::into),
             importer,
+            recording: Recording::default(),
+            #[cfg(unix)]
+            pattern_limit: Mutex::default(),
             draft: OnceLock::new(),
             catalog: OnceLock::new(),
             options: OnceLock::new(),
@@ -127,6 +137,7 @@ impl Delegate {
                 // No other process may start.
                 std::mem::forget(note);
             }
+            stopped.recording.close();
         });
         Some(delegate)
     }
@@ -136,8 +147,9 @@ impl Delegate {
         draft.into_iter().for_each(|draft| _ = self.draft.set(draft.into()));
     }
 
-    /// What to exit with if the run fails: the program's own code, if it failed.
-    pub(super) fn exit_code(&self) -> u8 {
+    /// Tidies up, and gives what to exit with if the run fails: the program's own code, if it failed.
+    pub(super) fn finish(&self) -> u8 {
+        self.recording.close();
         self.exit_code.load(Ordering::Relaxed)
     }
 

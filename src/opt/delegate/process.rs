@@ -66,6 +66,10 @@ impl Run {
         must_stop: impl Fn() -> bool,
     ) -> io::Result<Self> {
         let trace = File::create_new(exchange.trace())?;
+        // Unless the recorder has set it, it names our own trace.
+        if command.get_envs().all(|(name, _)| name != "ISOPASS_TRACE") {
+            command.env_remove("ISOPASS_TRACE");
+        }
         command.stdin(File::open(exchange.path("stdin")).map_or_else(|_| Stdio::null(), Stdio::from));
         command.stdout(File::create(exchange.path("stdout"))?).stderr(File::create(exchange.path("stderr"))?);
         // In a group of its own, so that stopping a wrapper script stops what it has started too.
@@ -160,6 +164,11 @@ impl Exchange {
 
     pub(super) fn trace(&self) -> PathBuf {
         self.path("trace.json")
+    }
+
+    /// The folder for the traces that the recorder writes.
+    pub(super) fn recordings(&self) -> PathBuf {
+        self.path("recordings")
     }
 
     pub(super) fn path(&self, name: &str) -> PathBuf {

@@ -1,4 +1,4 @@
-//! Folds the program's trace into ours.
+//! Folds the trace of mlir-opt's `--profile-actions-to` into ours, for a program that cannot be recorded.
 //!
 //! mlir-opt writes one event on each line, and does not escape its descriptions, so they are read as text. They
 //! name a pass by its C++ class; the pipeline that it dumped gives the names that users know.
