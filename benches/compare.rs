@@ -1,12 +1,12 @@
 //! Times `isopass-opt` beside mlir-opt, file to file and turn about, on a generated module: with a pipeline,
 //! and with a transform script. A time counts only for a right result: every run of `isopass-opt` must give the same
-//! bytes, and the same ops as the peer.
+//! bytes, and those must mean the same as the peer's.
 //!
-//! `ISOPASS_PEER` names the peer; the default is `mlir-opt-22`.
+//! `ISOPASS_PEER` names the peer; the default is `mlir-opt-22`. `ISOPASS_RUNNER` names its `mlir-runner-22`.
 
+mod likeness;
 mod workload;
 
-use std::collections::BTreeMap;
 use std::error::Error;
 use std::process::Command;
 use std::time::Instant;
@@ -68,14 +68,14 @@ fn compare(source: &str, pipeline: &str) -> Result<(), Box<dyn Error>> {
         }
     }
 
-    let likeness = likeness(&our_output.unwrap_or_default(), &peer_output)?;
+    let likeness = likeness::check(&our_output.unwrap_or_default(), &peer_output, &peer, folder.path())?;
 
     let medians = results.map(|(mut seconds, lines)| {
         seconds.sort_by(f64::total_cmp);
         (seconds[ROUNDS / 2], lines)
     });
     println!(
-        "{pipeline}\n{} lines, {} cores, median of {ROUNDS}; {likeness}",
+        "{pipeline}\n{} lines, {} cores, median of {ROUNDS}\n{likeness}",
         source.lines().count(),
         std::thread::available_parallelism()?
     );
@@ -83,32 +83,4 @@ fn compare(source: &str, pipeline: &str) -> Result<(), Box<dyn Error>> {
         println!("{name:24}{seconds:8.3} s{:7.1}x{lines:9} lines left", medians[0].0 / seconds);
     }
     Ok(())
-}
-
-/// Says how alike the outputs are. Two right results may order their constants differently, and so number their
-/// values differently.
-fn likeness(ours: &str, peers: &str) -> Result<&'static str, String> {
-    if ours == peers {
-        return Ok("the outputs are the same bytes");
-    }
-    let [ours, peers] = [ours, peers].map(ops_by_function);
-    let mut pairs = (0..ours.len().max(peers.len())).map(|index| (ours.get(index), peers.get(index)));
-    match pairs.find(|(ours, peers)| ours != peers) {
-        None => Ok("each function has the same ops in both outputs"),
-        Some((ours, peers)) => Err(format!("the outputs differ:\nisopass-opt: {ours:#?}\npeer: {peers:#?}")),
-    }
-}
-
-/// For each function, how often it has each line, with the names of values left out.
-fn ops_by_function(text: &str) -> Vec<BTreeMap<String, usize>> {
-    let is_in_name = |character: char| character.is_alphanumeric() || "_-".contains(character);
-    let count_lines = |function: &str| {
-        let mut counts = BTreeMap::new();
-        for line in function.lines() {
-            let pieces: Vec<_> = line.split('%').map(|piece| piece.trim_start_matches(is_in_name)).collect();
-            *counts.entry(pieces.join("%")).or_default() += 1;
-        }
-        counts
-    };
-    text.split("func.func").map(count_lines).collect()
 }

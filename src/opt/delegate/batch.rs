@@ -216,9 +216,10 @@ impl Batch {
         #[cfg(not(unix))]
         let limit = None::<u64>;
         let detail = delegate.importer.as_ref().map(SpanImporter::detail);
-        let is_recorded = detail.is_some() || limit.is_some();
-        delegate.recording.find_way(delegate, task, is_recorded);
-        if is_recorded {
+        if limit.is_some() {
+            delegate.recording.find_way(delegate, task, true);
+        }
+        if detail.is_some() || limit.is_some() {
             delegate.recording.prepare(&mut command, &exchange, detail)?;
         }
         #[cfg(unix)]

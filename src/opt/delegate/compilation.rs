@@ -235,6 +235,8 @@ impl<'a> Compilation<'a> {
 
     fn batch(&self, task: &mut Task<'_>, stage: &Stage) -> Batch {
         let passes = self.place(task, stage).to_vec();
+        // Here, the time that it takes is charged to no pass.
+        self.delegate.recording.find_way(self.delegate, task, self.delegate.importer.is_some());
         Batch { delegate: Arc::clone(self.delegate), top: self.top.clone(), passes }
     }
 
