@@ -2,7 +2,7 @@
 
 use parking_lot::Mutex;
 
-use crate::def::OpName;
+use crate::definition::OpName;
 use crate::{Body, Ident, Loc};
 
 /// Runs independent jobs.

@@ -70,7 +70,6 @@ impl Tool {
 
     /// Like [`main`](Self::main), for a process whose arguments are an interpreter's. `command` starts with the
     /// program's name.
-    #[doc(hidden)]
     pub fn main_with(self, command: Vec<OsString>) -> ExitCode {
         let colour =
             io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());

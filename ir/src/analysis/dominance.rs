@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use hashbrown::HashMap;
 
-use crate::def::Traits;
+use crate::definition::Traits;
 use crate::{Block, Body, Op, Region, Value};
 
 const NONE: u32 = u32::MAX;
@@ -51,7 +51,6 @@ impl DominatorTree {
     }
 
     /// The reachable blocks, each after its dominators, with the place in this order just past those it dominates.
-    #[doc(hidden)]
     pub fn preorder(&self) -> impl ExactSizeIterator<Item = (Block, usize)> {
         self.order.iter().map(|&(block, end)| (block, end as usize))
     }

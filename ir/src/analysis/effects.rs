@@ -2,8 +2,9 @@
 
 use std::ops::ControlFlow;
 
-use crate::def::layout::Part;
-use crate::def::{Effect, Effects, Traits};
+use crate::body::Effect;
+use crate::definition::layout::Part;
+use crate::definition::{Effects, Traits};
 use crate::{Body, Op};
 
 impl Body {

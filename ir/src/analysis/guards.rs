@@ -1,6 +1,6 @@
 //! What keeps an op from running earlier than the program has it run.
 
-use crate::def::Traits;
+use crate::definition::Traits;
 use crate::{Body, Op, WalkOrder, interface};
 
 /// An interface of a speculatable op that is undefined for some operands after all,

@@ -9,5 +9,4 @@ mod symbols;
 pub use dominance::{Dominance, DominatorTree};
 pub use guards::{NeedsGuard, RunsAtLeastOnce};
 pub use stack::{Repetitions, StackBytes};
-pub(crate) use symbols::Symbol;
-pub use symbols::{SymbolTable, Symbols, Visibility};
+pub use symbols::{SymbolTable, Symbols};

@@ -5,7 +5,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::def::Traits;
+use crate::definition::Traits;
 use crate::{Block, Body, Context, Op, Region, Type, TypeKind};
 
 /// What the descriptor behind an unranked memref is taken to need. That of rank 14 does.

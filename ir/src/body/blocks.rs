@@ -3,7 +3,7 @@
 use super::error::require;
 use super::storage::BlockData;
 use super::{Block, Blocks, Body, EditError, InsertPoint, Op, Ops, Region, Value};
-use crate::def::Traits;
+use crate::definition::Traits;
 
 /// Reading blocks and regions. Parents are absent for what is detached.
 impl Body {
@@ -102,7 +102,6 @@ impl Body {
     }
 
     /// The regions that have several blocks, in the order of their making. It does not walk the ops.
-    #[doc(hidden)]
     pub fn branching_regions(&self) -> impl Iterator<Item = Region> {
         let regions =
             self.regions.iter().enumerate().filter(|(_, data)| !data.erased && data.first != data.last);

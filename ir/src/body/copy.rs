@@ -159,7 +159,6 @@ impl Body {
     }
 
     /// Moves all detached ops of another body here at once, as [`Self::transfer_op`] moves one.
-    #[doc(hidden)]
     pub fn transfer_detached(&mut self, source: &mut Body, mapping: &mut Mapping) -> Result<(), EditError> {
         let tops: Vec<Op> = source.detached_ops().collect();
         self.check_import(source, &tops, &[], mapping)?;
@@ -170,7 +169,6 @@ impl Body {
     }
 
     /// The ops that are in no block, besides the root.
-    #[doc(hidden)]
     pub fn detached_ops(&self) -> impl Iterator<Item = Op> {
         self.live_ops().filter(|&op| op != self.root() && self.block_of(op).is_none())
     }

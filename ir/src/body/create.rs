@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::info_ref::InfoRef;
 use super::storage::{COUNT_SHIFT, OpData, RegionData, Span};
 use super::{Block, Body, Op, Region, Value};
-use crate::def::{OpInfo, OpName, Traits};
+use crate::definition::{OpInfo, OpName, Traits};
 use crate::limits::RESULT_CAPACITY;
 use crate::{Attr, Context, Ident, Loc, NamedAttr, Type, TypeList};
 

@@ -84,7 +84,6 @@ impl Body {
     }
 
     /// Erases ops and blocks that may use each other. None is listed twice or lies in another.
-    #[doc(hidden)]
     pub fn erase_together(&mut self, ops: &[Op], blocks: &[Block]) -> Result<(), EditError> {
         let live = ops.iter().all(|&op| self.has_op(op)) && blocks.iter().all(|&block| self.has_block(block));
         require(live, EditError::Stale)?;

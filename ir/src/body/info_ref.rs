@@ -8,7 +8,7 @@
 use std::ptr::NonNull;
 
 use crate::Context;
-use crate::def::{OpInfo, OpName};
+use crate::definition::{OpInfo, OpName};
 
 #[derive(Clone, Copy)]
 pub(super) struct InfoRef(NonNull<OpInfo>);

@@ -7,7 +7,6 @@ use super::{Body, Op, Value};
 /// An entry of the journal. What it names may have been erased since.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[non_exhaustive]
-#[doc(hidden)]
 pub enum Edit {
     /// The op was put in a block: it is new, or it moved.
     Inserted(Op),
@@ -21,7 +20,6 @@ pub enum Edit {
 
 impl Body {
     /// Starts or stops the journal, and says whether it was on. Stopping drops its entries.
-    #[doc(hidden)]
     pub fn keep_journal(&mut self, keep: bool) -> bool {
         let kept = self.journal.is_some();
         if keep != kept {
@@ -32,7 +30,6 @@ impl Body {
 
     /// Moves the journal's entries, oldest first, into `edits`, which is cleared first.
     #[inline]
-    #[doc(hidden)]
     pub fn drain_journal(&mut self, edits: &mut Vec<Edit>) {
         edits.clear();
         if let Some(journal) = &mut self.journal {

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::{Block, Body, BodyId, Edit, Mapping, Op, Value, WalkOrder};
-use crate::def::OpName;
+use crate::definition::OpName;
 use crate::{Ident, Loc};
 
 /// Hears of edits. Each method is called at once, on the thread that edits, and may only read; the exception is
@@ -207,7 +207,6 @@ impl Body {
     /// Tells listeners that `values` are about to take over the op's results. [`Self::replace`] does this
     /// itself; it is for code that moves the uses and erases the op in steps.
     #[inline(always)]
-    #[doc(hidden)]
     pub fn note_replaced(&mut self, op: Op, values: &[Value]) {
         if self.is_watched(op) {
             self.notify(op, &OpEvent::Replaced(values.to_vec()));

@@ -2,25 +2,32 @@
 
 mod arguments;
 mod blocks;
+mod control_flow;
 mod copy;
 mod create;
+mod effect;
 mod erase;
 mod error;
 mod handles;
+mod hooks;
 mod info_ref;
 mod journal;
 mod listeners;
 mod lists;
+mod memo;
 mod mixed;
+mod module;
 mod nested;
 mod ops;
 mod order;
 pub(crate) mod prefetch;
 mod prop_values;
 mod props;
+mod result_types;
 mod siblings;
 mod splice;
 mod storage;
+mod symbol;
 mod uses;
 mod view;
 mod walk;
@@ -29,29 +36,34 @@ use std::fmt;
 
 use hashbrown::HashMap;
 
+pub use control_flow::{Branch, Edge, RegionBranch};
 pub use copy::Mapping;
 pub use create::OpSpec;
+pub use effect::Effect;
 pub use error::EditError;
 pub use handles::{Block, BodyId, InsertPoint, Op, Region, Use, Value, ValueDef};
 pub use journal::Edit;
 pub use listeners::{Listener, OpEvent, OpEventRecord, Scope};
 pub use lists::{Blocks, Operands, Ops, Results, Successors};
 pub use mixed::{Mixed, MixedList};
+pub use module::{MODULE, UNREALIZED_CAST};
 pub use nested::Snapshot;
 pub use prop_values::{FromProp, IntoProp, PropSlot};
 pub use siblings::SymbolPlace;
 pub use splice::Splicer;
 pub(crate) use storage::SpareArenas;
+pub use symbol::Visibility;
 pub use view::OpRef;
 pub use walk::{Walk, WalkOrder};
 
-use crate::analysis::Symbol;
-use crate::context::{Handle, Marks};
-use crate::def::OpName;
+use crate::definition::OpName;
+use crate::intern::{Handle, Marks};
 use crate::{Attr, Context, Loc};
 use listeners::Watchers;
+use memo::Memo;
 use nested::NestedBodies;
 use storage::{BlockData, Extra, FreeSlots, KeywordArg, Link, OpData, RegionData, ValueData};
+use symbol::Symbol;
 
 /// One isolated op, its [root](Self::root), with everything under it.
 ///
@@ -66,10 +78,10 @@ pub struct Body {
     changes: Changes,
     /// Live ops in the arena, those that stand for nested bodies included.
     live_ops: usize,
-    pub(crate) root_symbol: Symbol,
+    root_symbol: Symbol,
     /// Those of every type and attribute that it has ever held.
     marks: Marks,
-    pub(crate) verified: crate::verify::Memo,
+    pub(crate) verified: Memo,
     nested: NestedBodies,
     watchers: Option<Box<Watchers>>,
     news: Option<Box<siblings::News>>,
@@ -161,7 +173,7 @@ impl Body {
     fn without_root(ctx: &Context) -> Self {
         Self {
             ctx: ctx.clone(),
-            id: ctx.fresh_body_id(),
+            id: BodyId(ctx.fresh_body_id()),
             ops: Vec::new(),
             values: Vec::new(),
             links: Vec::new(),
@@ -185,7 +197,6 @@ impl Body {
     }
 
     /// Makes room for about this many more ops.
-    #[doc(hidden)]
     pub fn reserve(&mut self, ops: usize) {
         self.ops.reserve_exact(ops);
         self.values.reserve_exact(ops);
@@ -223,7 +234,6 @@ impl Body {
 
     /// A number that changes with each edit of this body, whatever happens in nested ones.
     #[inline(always)]
-    #[doc(hidden)]
     pub fn local_edits(&self) -> u64 {
         self.changes.edits
     }
@@ -258,7 +268,6 @@ impl Body {
     }
 
     /// Whether some attribute here, outside the nested bodies, may hold a symbol reference.
-    #[doc(hidden)]
     pub fn may_refer_to_symbols(&self) -> bool {
         self.may_hold(Marks::REFERRING)
     }

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use super::error::require;
 use super::{Body, BodyId, Changes, EditError, Op, OpSpec, WalkOrder};
 use crate::Loc;
-use crate::def::OpName;
+use crate::definition::OpName;
 use crate::limits::with_stack;
 
 /// A slot is emptied when its op goes, and used again.
@@ -82,7 +82,6 @@ impl Body {
     /// # Panics
     /// If an op has no nested body, or is listed twice.
     #[track_caller]
-    #[doc(hidden)]
     pub fn nested_many_mut(&mut self, ops: &[Op]) -> Vec<&mut Body> {
         ops.iter().for_each(|&op| self.lend_listeners(op, true));
         let mut order: Vec<(usize, usize)> =
@@ -194,7 +193,7 @@ impl Body {
 
     /// Gives new identities to a body that was erased, since nothing remembers which handles it issued.
     fn renew_ids(&mut self) {
-        self.id = self.ctx.fresh_body_id();
+        self.id = crate::BodyId(self.ctx.fresh_body_id());
         self.nested.slots_mut().iter_mut().flatten().for_each(|body| with_stack(|| body.renew_ids()));
     }
 
@@ -203,7 +202,7 @@ impl Body {
         let slots = self.nested.slots.iter().map(|slot| slot.as_deref().map(copy)).collect();
         Body {
             ctx: self.ctx.clone(),
-            id: if same_identity { self.id } else { self.ctx.fresh_body_id() },
+            id: if same_identity { self.id } else { crate::BodyId(self.ctx.fresh_body_id()) },
             ops: self.ops.clone(),
             values: self.values.clone(),
             links: self.links.clone(),

@@ -1,8 +1,8 @@
 //! Reading an op, and its place in the tree.
 
 use super::{Block, Body, Op, Operands, Region, Results, Successors, Value};
-use crate::def::flat::{POSITIONS, Signature};
-use crate::def::{OpInfo, OpKey, Traits};
+use crate::definition::flat::{POSITIONS, Signature};
+use crate::definition::{OpInfo, OpKey, Traits};
 use crate::{Diagnostic, Loc, Type};
 
 /// What an op is.
@@ -129,7 +129,6 @@ impl Body {
     /// Whether the op has no regions, successors, discardable attributes or nested body.
     #[inline(always)]
     #[track_caller]
-    #[doc(hidden)]
     pub fn is_plain(&self, op: Op) -> bool {
         self.op_data(op).extra == 0
     }
@@ -153,7 +152,7 @@ impl Body {
             *to = self.values[Value(link.target).index()].ty;
             has_one_type &= *to == ty;
         }
-        let prop = crate::context::Handle::from_bits(data.props).map(crate::Attr);
+        let prop = crate::intern::Handle::from_bits(data.props).map(crate::Attr);
         Some(Signature { info: data.info.get(), operands, types, has_one_type, prop })
     }
 }

@@ -1,7 +1,7 @@
 //! The Rust values that properties are read and written as.
 
 use super::{Body, Op, OpSpec};
-use crate::def::{AttrSyntax, OpName};
+use crate::definition::{AttrSyntax, OpName};
 use crate::{Attr, AttrKind, Context, Ident, Shape, Type};
 
 /// A type that a property can be read as.
@@ -29,7 +29,7 @@ impl<'c> PropSlot<'c> {
         self.ctx
     }
 
-    fn constraint(&self) -> &'c crate::def::AttrConstraint {
+    fn constraint(&self) -> &'c crate::definition::AttrConstraint {
         &self.ctx.op_info(self.op).props()[self.slot].constraint
     }
 

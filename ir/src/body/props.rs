@@ -5,8 +5,8 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::{Body, Op, Operands, Results, Value};
-use crate::context::Handle;
-use crate::def::{Groups, Known};
+use crate::definition::{Groups, Known};
+use crate::intern::Handle;
 use crate::{Attr, Ident, NamedAttr};
 
 impl Body {
@@ -80,7 +80,6 @@ impl Body {
     /// The dictionary of the attributes that are not properties, unless it is empty.
     #[inline]
     #[track_caller]
-    #[doc(hidden)]
     pub fn discardable_dict(&self, op: Op) -> Option<Attr> {
         let (body, op) = self.resolve(op);
         body.extra(body.op_data(op))?.attrs

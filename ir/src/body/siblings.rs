@@ -4,7 +4,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::{Body, InsertPoint, Op};
 use crate::Ident;
-use crate::def::Traits;
+use crate::definition::Traits;
 
 /// Where a requested symbol goes in its table.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

@@ -10,7 +10,6 @@ use crate::limits::with_stack;
 ///
 /// The region uses nothing from outside, so dense tables can stand in for a [`Mapping`](super::Mapping).
 #[derive(Debug, Default)]
-#[doc(hidden)]
 pub struct Splicer {
     values: Vec<Option<Value>>,
     blocks: Vec<Option<Block>>,

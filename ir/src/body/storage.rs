@@ -122,7 +122,7 @@ impl OpData {
     /// The property of an op that has just one.
     #[inline(always)]
     pub(super) fn inline_prop(&self) -> Option<Attr> {
-        crate::context::Handle::from_bits(self.props).filter(|_| self.info.get().prop_slots() == 1).map(Attr)
+        crate::intern::Handle::from_bits(self.props).filter(|_| self.info.get().prop_slots() == 1).map(Attr)
     }
 
     #[inline(always)]

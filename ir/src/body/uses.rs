@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use super::storage::{COUNT_SHIFT, KEYWORD, Link, MARK, Span};
 use super::{Block, Body, Edit, Op, Region, Use, Value, ValueDef};
-use crate::def::{OpKey, Traits};
+use crate::definition::{OpKey, Traits};
 use crate::{Attr, Loc, Type};
 
 /// Reading values.

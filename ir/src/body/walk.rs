@@ -98,14 +98,12 @@ impl Body {
 
     /// The first op in the op's regions.
     #[inline(always)]
-    #[doc(hidden)]
     pub fn first_inside(&self, op: Op) -> Option<Op> {
         if self.is_plain(op) || self.regions(op).is_empty() { None } else { self.first_in(self.regions(op)) }
     }
 
     /// The op that follows `op` and all under it in pre-order, in a walk that ends with `last` and all under it.
     #[inline(always)]
-    #[doc(hidden)]
     pub fn next_outside(&self, op: Op, last: Op) -> Option<Op> {
         match self.next_op(op) {
             Some(next) if op != last => Some(next),

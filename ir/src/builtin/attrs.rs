@@ -3,10 +3,13 @@
 use smallvec::SmallVec;
 
 use super::{AffineMap, DenseArray, DenseElements, IntegerSet, LocKind, Opaque, Shape, Structured, Type};
-use crate::context::{Handle, Marks};
-use crate::def::EnumId;
+use crate::intern::{Handle, Marks};
 use crate::num::{Float, Int};
 use crate::{Context, Ident};
+
+/// A registered [`EnumDef`](crate::def::EnumDef).
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct EnumId(pub(crate) u32);
 
 /// An interned attribute. Two attributes of one context are equal exactly when their handles are.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -221,7 +224,6 @@ impl Context {
     }
 
     /// The value of the entry with this name.
-    #[doc(hidden)]
     pub fn find_entry(&self, entries: &[NamedAttr], name: &str) -> Option<Attr> {
         entries.iter().find(|entry| self.bytes(entry.0) == name.as_bytes()).map(|entry| entry.1)
     }

@@ -1,8 +1,8 @@
 //! Which types are well formed.
 
+use super::Roles;
 use super::{Attr, AttrKind, DYNAMIC, Opaque, Type, TypeKind};
 use crate::Context;
-use crate::def::Roles;
 use crate::num::Int;
 
 impl TypeKind {

@@ -6,7 +6,7 @@ use std::num::NonZeroU32;
 use smallvec::SmallVec;
 
 use super::{Attr, AttrKind};
-use crate::context::Handle;
+use crate::intern::Handle;
 use crate::{Context, Ident};
 
 /// Where an op or a block argument came from. Equal locations of one context have equal handles.

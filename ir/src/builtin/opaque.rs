@@ -2,7 +2,7 @@
 
 use super::{Attr, Type};
 use crate::Ident;
-use crate::context::Marks;
+use crate::intern::Marks;
 
 /// The text of a dialect's type or attribute.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]

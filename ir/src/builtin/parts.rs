@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Attr, AttrKind, LocKind, Opaque, Param, Reference, Type, TypeKind};
 use crate::Context;
-use crate::context::Marks;
+use crate::intern::Marks;
 
 /// A type or an attribute. Each may hold the other, and a location is an attribute.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]

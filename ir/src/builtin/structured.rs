@@ -4,8 +4,22 @@ use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
 use super::{Attr, Type, TypeOrAttr};
-use crate::context::Marks;
+use crate::intern::Marks;
 use crate::{Context, Ident};
+
+bitflags::bitflags! {
+    /// Where builtin types admit a dialect's type or attribute. Every type may be the element of a tensor, and
+    /// every attribute an encoding or a memory space.
+    #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+    pub struct Roles: u8 {
+        /// The element type of a memref.
+        const MEMREF_ELEMENT = 1;
+        /// The element type of a vector.
+        const VECTOR_ELEMENT = 1 << 1;
+        /// The layout of a memref.
+        const MEMREF_LAYOUT = 1 << 2;
+    }
+}
 
 /// The value of one parameter of a dialect's type or attribute.
 #[derive(Clone, PartialEq, Eq, Hash, Debug, Default)]

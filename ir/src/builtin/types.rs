@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Attr, AttrKind, Opaque, Structured};
 use crate::Context;
-use crate::context::{Handle, Marks};
+use crate::intern::{Handle, Marks};
 use crate::num::FloatFormat;
 
 /// An interned type. Two types of one context are equal exactly when their handles are.

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Rewriter;
-use crate::def::{Arity, OpKey, OpName};
+use crate::definition::{Arity, OpKey, OpName};
 use crate::{Attr, Block, Context, IntoProp, Loc, Mixed, NamedAttr, Op, OpSpec, Type, Value};
 
 /// The ways to say which op to build.

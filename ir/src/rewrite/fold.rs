@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::def::{OpInfo, Traits};
+use crate::definition::{OpInfo, Traits};
 use crate::{Attr, Body, Op, Value};
 
 /// What a result folds to.
@@ -99,7 +99,6 @@ fn may_fold_by_traits(traits: Traits, constants: &[Option<Attr>]) -> bool {
 impl OpInfo {
     /// Whether [`Body::fold`] can ever find something for such an op.
     #[inline]
-    #[doc(hidden)]
     pub fn can_fold(&self) -> bool {
         self.traits().intersects(FOLDING_TRAITS) || self.def.as_ref().is_some_and(|def| def.fold.is_some())
     }

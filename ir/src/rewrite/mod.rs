@@ -2,6 +2,7 @@
 
 mod builder;
 mod fold;
+mod hooks;
 mod pattern;
 mod rewriter;
 

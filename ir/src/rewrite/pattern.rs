@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Rewriter;
 use crate::Op;
-use crate::def::{OpKey, Text};
+use crate::definition::{OpKey, Text};
 
 /// Why a pattern did not apply. Traces and the debugger show the reason.
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -104,7 +104,6 @@ impl Pattern {
 
     /// Whether an op that has its root's name has the [feeder](Self::fed_by) that it asks for.
     #[inline(always)]
-    #[doc(hidden)]
     pub fn is_worth_trying(&self, body: &crate::Body, op: Op) -> bool {
         self.feeder.is_none_or(|(operand, key)| {
             body.operands(op).get(operand).is_some_and(|value| body.defined_by(value, key).is_some())
@@ -121,14 +120,12 @@ impl Pattern {
     /// Says that it only gives the uses of some results to constants, which it builds before the op. A fold cannot
     /// do that, so constant propagation applies such a pattern too.
     #[must_use]
-    #[doc(hidden)]
     pub fn partial_fold(mut self) -> Self {
         self.is_partial_fold = true;
         self
     }
 
     /// Whether it is a [partial fold](Self::partial_fold).
-    #[doc(hidden)]
     pub fn is_partial_fold(&self) -> bool {
         self.is_partial_fold
     }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Argument, OpParser, OpPrinter, ParseResult, RegionStyle};
-use crate::def::Known;
+use crate::definition::{AttrConstraint, Known, OpDef, Prop, RegionShape, Traits};
 use crate::{Attr, AttrKind, Body, Context, Diagnostic, NamedAttr, Op, OpSpec, Type, TypeList, Value};
 
 const SPELLED: [Known; 5] =
@@ -94,7 +94,29 @@ impl OpParser<'_> {
     }
 }
 
-pub(crate) fn parse_function(p: &mut OpParser<'_>, spec: &mut OpSpec) -> ParseResult<()> {
+impl OpDef {
+    /// Adds the properties, the region and the traits of a function.
+    #[must_use]
+    pub fn function(self) -> Self {
+        use AttrConstraint as A;
+        self.prop(Prop::new("sym_name", A::SYMBOL_NAME))
+            .prop(Prop::new("function_type", A::FUNCTION_TYPE))
+            .prop(Prop::new("sym_visibility", A::STRING).optional())
+            .prop(Prop::new("arg_attrs", A::DICTIONARIES).optional())
+            .prop(Prop::new("res_attrs", A::DICTIONARIES).optional())
+            .region("body", RegionShape::Any)
+            .function_like()
+    }
+
+    /// Adds the traits and the syntax of a function to an op that declares the parts of [`Self::function`] itself.
+    #[must_use]
+    pub fn function_like(self) -> Self {
+        self.traits(Traits::FUNCTION | Traits::SYMBOL | Traits::ISOLATED)
+            .syntax(parse_function, print_function)
+    }
+}
+
+fn parse_function(p: &mut OpParser<'_>, spec: &mut OpSpec) -> ParseResult<()> {
     let ctx = p.ctx();
     let visibility = ["public", "private", "nested"].into_iter().find(|word| p.eat_keyword(word));
     let name = ctx.intern_attr(AttrKind::String { value: p.symbol_name()?, ty: None });
@@ -175,7 +197,7 @@ impl OpPrinter<'_> {
     }
 }
 
-pub(crate) fn print_function(p: &mut OpPrinter<'_>, body: &Body, op: Op) {
+fn print_function(p: &mut OpPrinter<'_>, body: &Body, op: Op) {
     let ctx = body.ctx();
     let signature = body.function_type(op).and_then(|ty| ctx.signature(ty));
     let (Some(name), Some((inputs, results))) = (body.declared_name(op), signature) else { return };

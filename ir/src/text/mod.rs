@@ -1,20 +1,29 @@
-//! MLIR's textual form. `parse` and `print` know tokens, types and attributes; `read` and `write` know ops.
+//! MLIR's textual form. [`read()`] parses a whole file, and [`write()`] prints one.
+//!
+//! Both `parse` and `print` have two levels: `values` knows tokens, types and attributes, and `ops` builds on it.
 
+mod directive;
+pub(crate) mod directives;
 mod functions;
+mod hooks;
 mod keyword_arguments;
-pub(crate) mod mixed;
-mod parse;
-mod print;
-mod read;
+mod mixed;
+mod parse {
+    pub(super) mod ops;
+    pub(super) mod values;
+}
+mod print {
+    pub(super) mod ops;
+    pub(super) mod values;
+}
 mod resources;
 #[cfg(test)]
 mod tests;
-mod write;
 
+pub use directive::{DirectiveArg, OpDirective, ParsedArg, PrintedArg};
 pub use functions::FunctionSignature;
-pub(crate) use functions::{parse_function, print_function};
-pub use parse::{ParseResult, Parser, Pos};
-pub use print::{PrintOptions, Writer};
-pub use read::{Argument, OpParser, Operand, OperandList, Parsed, Progress, ReadOptions, read};
+pub use parse::ops::{Argument, OpParser, Operand, OperandList, Parsed, Progress, ReadOptions, read};
+pub use parse::values::{ParseResult, Parser, Pos};
+pub use print::ops::{OpPrinter, Part, RegionStyle, write};
+pub use print::values::{PrintOptions, Writer};
 pub use resources::{Resource, ResourceSection, Resources};
-pub use write::{OpPrinter, Part, RegionStyle, write};

@@ -1,7 +1,7 @@
 //! The shortcut for [flat](crate::def::flat) ops with the commonest scalar types.
 
 use super::definition::fits_prop;
-use crate::def::flat::{POSITIONS, Signature};
+use crate::definition::flat::{POSITIONS, Signature};
 use crate::{Body, Op, Type};
 
 /// Whether nothing is wrong with the op. If not, the general checks have the last word.

@@ -6,17 +6,17 @@
 mod control_flow;
 mod definition;
 mod flat;
-mod memo;
+mod hooks;
 mod symbols;
 mod traits;
 
 use smallvec::SmallVec;
 
-use crate::def::{OpDef, Traits, Verdict};
+use crate::definition::Traits;
 use crate::jobs::{self, Job};
 use crate::limits::with_stack;
 use crate::{Block, Body, Diagnostic, FanOut, InOrder, Op};
-pub(crate) use memo::Memo;
+pub use hooks::Verdict;
 
 impl Body {
     /// Checks the op and all under it. There is more than one error if several isolated ops have one.
@@ -45,19 +45,10 @@ impl Body {
     }
 
     /// Whether this body has passed the verifier, and neither it nor a nested one has changed since.
-    #[doc(hidden)]
     #[inline]
     pub fn is_verified(&self) -> bool {
         self.verified.holds_at(|| self.changes().edits)
     }
-}
-
-/// Whether more is checked of such an op than its types, its properties and its `verify` hook.
-pub(crate) fn has_wider_checks(def: &OpDef) -> bool {
-    def.verify_regions.is_some()
-        || def.verify_symbol_uses.is_some()
-        || def.branch.is_some()
-        || traits::has_structure(def)
 }
 
 /// The errors are in the verifier.

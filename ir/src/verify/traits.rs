@@ -1,24 +1,14 @@
 //! Checks of what an op's traits promise.
 
+use super::Verdict;
 use super::symbols;
-use crate::def::layout::Layout;
-use crate::def::{OpDef, Traits, Verdict};
+use crate::definition::layout::Layout;
+use crate::definition::{OpDef, Traits};
 use crate::{Body, DYNAMIC, Op, Type, TypeKind};
-
-const STRUCTURAL: Traits = Traits::TERMINATOR
-    .union(Traits::SYMBOL)
-    .union(Traits::FUNCTION)
-    .union(Traits::SINGLE_BLOCK)
-    .union(Traits::NO_REGION_ARGUMENTS);
-
-#[inline(always)]
-pub(super) fn has_structure(def: &OpDef) -> bool {
-    def.traits.intersects(STRUCTURAL) || !def.parents.is_empty()
-}
 
 #[inline(always)]
 pub(super) fn check_structure(body: &Body, op: Op, def: &OpDef, layout: &Layout) -> Verdict {
-    if has_structure(def) { check_blocks_and_place(body, op, layout) } else { Ok(()) }
+    if def.has_structure() { check_blocks_and_place(body, op, layout) } else { Ok(()) }
 }
 
 /// The checks that look at the op's surroundings, which the root of a body cannot see.

@@ -6,6 +6,7 @@ mod declarations;
 mod dominance;
 mod edits;
 mod formats;
+mod layers;
 mod limits;
 mod listeners;
 mod reading;

@@ -13,7 +13,7 @@ use crate::runtime::Tag;
 
 const ADAPTOR: &str = "OpToOpPassAdaptor";
 
-struct Event {
+struct LogLine {
     thread: usize,
     time: Duration,
     /// `None` ends the thread's innermost span.
@@ -36,7 +36,7 @@ pub(super) fn fold(importer: &SpanImporter, run: &Run, pipeline: &str, own_name:
     let length = run.end - run.start;
     let offset = seen.unwrap_or(length).min(length.saturating_sub(last));
     let mut import = importer.import();
-    for Event { thread, time, begins } in &events {
+    for LogLine { thread, time, begins } in &events {
         let at = run.start + (offset + *time).min(length);
         let Some(Action { tag, name, anchor }) = begins else {
             import.end(*thread, at);
@@ -55,17 +55,17 @@ pub(super) fn fold(importer: &SpanImporter, run: &Run, pipeline: &str, own_name:
     Ok(())
 }
 
-fn read(run: &Run, every_tag: bool) -> io::Result<Vec<Event>> {
+fn read(run: &Run, every_tag: bool) -> io::Result<Vec<LogLine>> {
     let (mut file, mut threads, mut events) = (BufReader::new(&run.trace), Vec::new(), Vec::new());
     file.rewind()?;
     for line in file.split(b'\n') {
         let line = line?;
-        events.extend(Event::parse(&String::from_utf8_lossy(&line), every_tag, &mut threads));
+        events.extend(LogLine::parse(&String::from_utf8_lossy(&line), every_tag, &mut threads));
     }
     Ok(events)
 }
 
-impl Event {
+impl LogLine {
     /// `threads` holds the ids that have been met.
     fn parse(line: &str, every_tag: bool, threads: &mut Vec<u64>) -> Option<Self> {
         let behind = |key: &str| Some(line.split_once(key)?.1);
@@ -97,7 +97,7 @@ impl Action {
 }
 
 /// On each kind of anchor, classes first appear in the order in which the pipeline first names their passes.
-fn pass_names<'a>(events: &'a [Event], pipeline: &'a str) -> HashMap<&'a str, &'a str> {
+fn pass_names<'a>(events: &'a [LogLine], pipeline: &'a str) -> HashMap<&'a str, &'a str> {
     let (mut waiting, mut names) = (passes_of(pipeline), HashMap::new());
     // For each thread, whether each open span is a pass. What such a pass runs is not in the pipeline.
     let mut open = HashMap::<usize, Vec<bool>>::new();

@@ -28,7 +28,6 @@ impl Int {
 
     /// Appends the signed or the unsigned reading in decimal.
     #[inline]
-    #[doc(hidden)]
     pub fn write_decimal(&self, signed: bool, out: &mut Vec<u8>) {
         let mut buffer = itoa::Buffer::new();
         match &self.0 {

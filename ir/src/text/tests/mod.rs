@@ -4,9 +4,9 @@ mod aliases;
 mod properties;
 mod spellings;
 
-use super::parse::Definitions;
-use super::print::{Aliases, Mentions};
 use super::{Parser, PrintOptions, Writer};
+use crate::text::parse::values::Definitions;
+use crate::text::print::values::{Aliases, Mentions};
 use crate::{Attr, Context, Loc};
 
 /// Reads definitions and lines of the form `use ATTRIBUTE [loc(...)]`, which stand in for ops, and prints them

@@ -1,0 +1,136 @@
+//! Regions, blocks and their arguments.
+
+use smallvec::SmallVec;
+
+use super::OpPrinter;
+use crate::definition::Traits;
+use crate::limits::with_stack;
+use crate::{Block, NamedAttr, Region, Value};
+
+bitflags::bitflags! {
+    /// How the entry block of a region is written. By default it has no label, and keeps its terminator.
+    #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+    pub struct RegionStyle: u8 {
+        /// It gets a label if it has arguments.
+        const ENTRY_ARGUMENTS = 1;
+        /// It gets a label if it has no ops.
+        const EMPTY_ENTRY = 1 << 1;
+        /// Its terminator is left out.
+        const NO_TERMINATOR = 1 << 2;
+    }
+}
+
+impl OpPrinter<'_> {
+    /// Writes `{...}`.
+    pub fn region(&mut self, region: Region, style: RegionStyle) {
+        if self.options.skip_regions {
+            return self.text("{...}");
+        }
+        let body = self.body;
+        let owner = body.region_op(region).and_then(|op| body.info(op).def.as_ref());
+        let dialect = owner.and_then(|def| def.default_dialect.as_deref()).unwrap_or_default();
+        let outer = std::mem::replace(&mut self.default_dialect, dialect);
+        self.text("{");
+        for block in body.blocks(region) {
+            let is_entry = body.prev_block(block).is_none();
+            let labelled = !is_entry
+                || (style.contains(RegionStyle::ENTRY_ARGUMENTS) && !body.args(block).is_empty())
+                || (style.contains(RegionStyle::EMPTY_ENTRY) && body.block_len(block) == 0);
+            if labelled {
+                self.newline();
+                self.label(block);
+            }
+            with_stack(|| self.ops_of(block, is_entry && style.contains(RegionStyle::NO_TERMINATOR)));
+        }
+        self.newline();
+        self.text("}");
+        self.default_dialect = outer;
+    }
+
+    /// Starts a line, indented as the op's first is.
+    #[inline]
+    pub fn newline(&mut self) {
+        const BREAK: &[u8; 16] = b"\n               ";
+        let end = self.writer.out.len() + 1 + self.indent;
+        self.writer.out.extend_from_slice(BREAK);
+        self.writer.out.resize(end, b' ');
+    }
+
+    /// Writes `^bb1`.
+    pub fn successor(&mut self, block: Block) {
+        match self.names.and_then(|names| names.block(block)) {
+            Some(number) => {
+                self.text("^bb");
+                self.integer(number.into());
+            }
+            None => self.text("^unknown"),
+        }
+    }
+
+    /// Writes `%name: type`, with its location if those are printed.
+    pub fn argument(&mut self, value: Value) {
+        self.argument_with_attrs(value, &[]);
+    }
+
+    /// Writes `%name: type {attrs}`, with its location if those are printed.
+    pub fn argument_with_attrs(&mut self, value: Value, attrs: &[NamedAttr]) {
+        let body = self.body;
+        self.value(value);
+        self.text(": ");
+        self.ty(body.ty(value));
+        self.entries_if_any(attrs);
+        self.argument_loc(body.value_loc(value));
+    }
+
+    pub(super) fn lone_block(&mut self, block: Block) {
+        self.label(block);
+        self.ops_of(block, false);
+        self.newline();
+    }
+
+    fn label(&mut self, block: Block) {
+        let body = self.body;
+        self.successor(block);
+        if !body.args(block).is_empty() {
+            self.text("(");
+            self.separated(body.args(block).iter().copied(), Self::argument);
+            self.text(")");
+        }
+        self.text(":");
+        let mut predecessors: SmallVec<[Block; 4]> = body.predecessors(block).collect();
+        predecessors.sort_by_key(|&block| self.names.and_then(|names| names.block(block)));
+        match predecessors.len() {
+            _ if body.block_region(block).is_none() => return self.text("  // block is not in a region!"),
+            0 if body.prev_block(block).is_none() => {}
+            0 => self.text("  // no predecessors"),
+            1 => self.text("  // pred: "),
+            count => {
+                self.text("  // ");
+                self.integer(count as i64);
+                self.text(" preds: ");
+            }
+        }
+        self.separated(predecessors, Self::successor);
+    }
+
+    fn ops_of(&mut self, block: Block, without_terminator: bool) {
+        let body = self.body;
+        let hidden =
+            body.last_op(block).filter(|&op| without_terminator && body.has_traits(op, Traits::TERMINATOR));
+        self.indent += 2;
+        if self.options.value_users {
+            body.args(block).iter().for_each(|&value| self.argument_users_comment(value));
+        }
+        for (name, value) in body.keyword_args(block) {
+            self.newline();
+            self.keyword_argument(body, name, value);
+        }
+        for op in body.ops(block).filter(|&op| Some(op) != hidden) {
+            if self.names.is_some() {
+                self.newline();
+            }
+            self.op(op);
+        }
+        self.indent -= 2;
+    }
+}
