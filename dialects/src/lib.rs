@@ -23,7 +23,7 @@ pub mod shaped;
 pub mod ub;
 
 use isopass_ir::Context;
-use isopass_ir::def::Dialect;
+use isopass_ir::def::{Dialect, RegisterError};
 
 type Constructor = fn() -> Dialect;
 
@@ -40,15 +40,49 @@ const DIALECTS: &[(&str, Constructor)] = &[
     ("ub", ub::dialect),
 ];
 
-/// Registers each of the dialects that the context does not have yet. Each is built when it is first named.
+/// Registers the dialects. Each is built when it is first named. If the context has a dialect of the same name, the
+/// built-in ops join it, unless it has them all.
+///
+/// # Panics
+/// If the context has only some of a dialect's ops, which therefore have other definitions.
 pub fn register_all(ctx: &Context) {
-    for &(name, build) in DIALECTS.iter().filter(|(name, _)| !ctx.has_dialect(name)) {
-        ctx.register_lazily(name, build).expect("the context lacks the dialect");
+    for &(name, build) in DIALECTS {
+        let outcome =
+            if ctx.has_dialect(name) { join(ctx, build()) } else { ctx.register_lazily(name, build) };
+        outcome.unwrap_or_else(|error| panic!("the built-in dialect '{name}' cannot be registered: {error}"));
     }
+}
+
+fn join(ctx: &Context, dialect: Dialect) -> Result<(), RegisterError> {
+    let is_there = dialect.op_names().all(|name| ctx.find_op(name).is_some());
+    if is_there { Ok(()) } else { ctx.register(dialect) }
 }
 
 #[cfg(test)]
 mod tests {
+    use isopass_ir::Context;
+    use isopass_ir::def::{Dialect, OpDef};
+
+    fn context_with(op: &'static str) -> Context {
+        let ctx = Context::new();
+        ctx.register(Dialect::new("ub").op(OpDef::new(op))).unwrap();
+        ctx
+    }
+
+    #[test]
+    fn the_ops_join_a_dialect_of_the_same_name_once() {
+        let ctx = context_with("ub.mine");
+        super::register_all(&ctx);
+        super::register_all(&ctx);
+        assert!(ctx.find_op("ub.mine").is_some() && ctx.find_op("ub.poison").is_some());
+    }
+
+    #[test]
+    #[should_panic = "'ub.poison' is registered already"]
+    fn a_clash_is_reported() {
+        super::register_all(&context_with("ub.poison"));
+    }
+
     #[test]
     fn every_definition_is_sound() {
         let ctx = isopass_ir::Context::new();

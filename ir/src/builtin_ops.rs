@@ -1,8 +1,8 @@
 //! What every new context starts with: `builtin.module` and `builtin.unrealized_conversion_cast`.
 
 use crate::definition::{AttrConstraint, Dialect, OpDef, Prop, RegionShape, Traits, TypeConstraint};
+use crate::diagnostic::Verdict;
 use crate::limits::Thresholds;
-use crate::verify::Verdict;
 use crate::{Attr, Body, Context, Fold, Folded, MODULE, Op, UNREALIZED_CAST};
 
 impl Context {

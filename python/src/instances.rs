@@ -8,9 +8,23 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::types::{PyTuple, PyType};
 use pyo3::{PyTypeInfo, ffi, prelude::*};
 
-/// An instance of `class` on which `__init__` has not run. No native class may extend `T`.
+use crate::ir::{block::Block, items::Items, operation::Op, value::Value};
+
+/// A class here whose subclasses are all written in Python.
+///
+/// # Safety
+/// No native class may extend it. [`blank`] would leave the fields of such a class unwritten.
+pub(crate) unsafe trait NativeLeaf: PyTypeInfo {}
+
+// SAFETY: for each of these, no `#[pyclass]` names it in `extends`.
+unsafe impl NativeLeaf for Block {}
+unsafe impl NativeLeaf for Items {}
+unsafe impl NativeLeaf for Op {}
+unsafe impl NativeLeaf for Value {}
+
+/// An instance of `class` on which `__init__` has not run.
 #[inline]
-pub(crate) fn blank<'py, T: PyTypeInfo>(class: &Bound<'py, PyAny>) -> PyResult<Bound<'py, T>> {
+pub(crate) fn blank<'py, T: NativeLeaf>(class: &Bound<'py, PyAny>) -> PyResult<Bound<'py, T>> {
     let py = class.py();
     let (base, derived) = (T::type_object_raw(py), class.cast::<PyType>()?.as_type_ptr());
     // SAFETY: see the top of the file.

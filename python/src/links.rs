@@ -1,11 +1,10 @@
 //! The classes and functions of the Python side that this side calls.
 
-use pyo3::PyTypeInfo;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDict, PyString};
 
-use crate::instances::blank;
+use crate::instances::{NativeLeaf, blank};
 
 /// A name in a module, which is imported on first use.
 pub(crate) struct Link {
@@ -57,7 +56,7 @@ impl Link {
 
     /// An instance of this subclass of `T`, on which `__init__` has not run.
     #[inline]
-    pub(crate) fn blank<'py, T: PyTypeInfo>(&self, py: Python<'py>) -> PyResult<Bound<'py, T>> {
+    pub(crate) fn blank<'py, T: NativeLeaf>(&self, py: Python<'py>) -> PyResult<Bound<'py, T>> {
         blank(self.get(py)?)
     }
 }

@@ -32,12 +32,15 @@ pub(super) fn survive_file_size_limit() {
     }
 }
 
-/// While it lives, reading a mapped file past its new end gives zeros in place of SIGBUS. Drop it before the mapping.
+/// While it lives, reading a mapped file past its new end gives zeros in place of SIGBUS.
 pub(super) struct Guard(());
 
 impl Guard {
     /// There is none while another one lives.
-    pub(super) fn new(map: &memmap2::Mmap) -> Option<Self> {
+    ///
+    /// # Safety
+    /// It must be dropped before the mapping, or the handler could replace memory that has another use by then.
+    pub(super) unsafe fn new(map: &memmap2::Mmap) -> Option<Self> {
         START.compare_exchange(0, map.as_ptr().expose_provenance(), SeqCst, SeqCst).ok()?;
         LEN.store(map.len(), SeqCst);
         WAS_HIT.store(false, SeqCst);
@@ -57,9 +60,11 @@ impl Drop for Guard {
     }
 }
 
-type Handler = extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void);
+type Handler = unsafe extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void);
 
-extern "C" fn zero_the_mapping(signal: c_int, info: *mut libc::siginfo_t, _: *mut c_void) {
+/// # Safety
+/// `info` is valid, as it is when the system calls a handler.
+unsafe extern "C" fn zero_the_mapping(signal: c_int, info: *mut libc::siginfo_t, _: *mut c_void) {
     let (start, len) = (START.load(SeqCst), LEN.load(SeqCst));
     let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_FIXED;
     // SAFETY: see the module's comment. The system gives a valid `info`.

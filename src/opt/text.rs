@@ -73,8 +73,9 @@ impl Mapping {
         let file = file.try_clone().ok()?;
         // SAFETY: see the module's comment.
         let map = unsafe { Mmap::map(&file) }.ok()?;
+        // SAFETY: the guard comes before the mapping among the fields, so it is dropped first.
         #[cfg(unix)]
-        let guard = Guard::new(&map)?;
+        let guard = unsafe { Guard::new(&map) }?;
         Some(Self {
             #[cfg(unix)]
             guard,

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use super::{Block, Body, FromProp, Op, Value};
 use crate::definition::PartCounts;
-use crate::verify::Verdict;
+use crate::diagnostic::Verdict;
 use crate::{Context, Diagnostic, Type};
 
 /// An op and the body that holds it. Each view from [`ops!`](crate::ops) derefs to this.

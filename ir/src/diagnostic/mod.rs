@@ -7,6 +7,9 @@ use std::fmt;
 use crate::Loc;
 pub use render::Sources;
 
+/// What a verifier gives.
+pub type Verdict = Result<(), Diagnostic>;
+
 /// How serious a diagnostic is.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 #[non_exhaustive]

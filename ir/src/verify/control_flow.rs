@@ -1,8 +1,8 @@
 //! Checks of blocks, branches, dominance and isolation.
 
-use super::Verdict;
 use crate::body::Edge;
 use crate::definition::Traits;
+use crate::diagnostic::Verdict;
 use crate::{Block, Body, Diagnostic, Dominance, Op, Region, Type, Value};
 
 pub(super) fn check_region(body: &Body, op: Op, region: Region) -> Verdict {

@@ -2,10 +2,10 @@
 
 use std::fmt::Display;
 
-use super::Verdict;
 use super::{control_flow, traits};
 use crate::definition::layout::{Layout, Part, TypeCheck};
 use crate::definition::{Arity, Groups, OpDef, OpInfo, RegionShape, Slot, TypeConstraint};
+use crate::diagnostic::Verdict;
 use crate::{Attr, Body, Diagnostic, Op, Type, Value};
 
 /// All that is checked before the ops in the op's regions.

@@ -3,11 +3,9 @@
 use std::sync::Arc;
 
 use crate::definition::{Dialect, OpDef};
+use crate::diagnostic::Verdict;
 use crate::forward::{self, Forward};
-use crate::{Body, Diagnostic, Op, Symbols};
-
-/// What a verifier gives.
-pub type Verdict = Result<(), Diagnostic>;
+use crate::{Body, Op, Symbols};
 
 impl Forward for forward::Check {
     type Type = Arc<dyn Fn(&Body, Op) -> Verdict + Send + Sync>;

@@ -13,10 +13,10 @@ mod traits;
 use smallvec::SmallVec;
 
 use crate::definition::Traits;
+use crate::diagnostic::Verdict;
 use crate::jobs::{self, Job};
 use crate::limits::with_stack;
 use crate::{Block, Body, Diagnostic, FanOut, InOrder, Op};
-pub use hooks::Verdict;
 
 impl Body {
     /// Checks the op and all under it. There is more than one error if several isolated ops have one.

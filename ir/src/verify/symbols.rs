@@ -4,9 +4,9 @@ use std::cell::RefCell;
 
 use hashbrown::HashMap;
 
-use super::Verdict;
 use super::control_flow::list;
 use crate::definition::{Known, Traits};
+use crate::diagnostic::Verdict;
 use crate::jobs::{self, Job};
 use crate::limits::with_stack;
 use crate::{Body, Diagnostic, FanOut, Op, Region, Symbols, Visibility};

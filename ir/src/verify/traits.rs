@@ -1,9 +1,9 @@
 //! Checks of what an op's traits promise.
 
-use super::Verdict;
 use super::symbols;
 use crate::definition::layout::Layout;
 use crate::definition::{OpDef, Traits};
+use crate::diagnostic::Verdict;
 use crate::{Body, DYNAMIC, Op, Type, TypeKind};
 
 #[inline(always)]

@@ -1,6 +1,6 @@
 //! What an op does to memory.
 
-use isopass_ir::def::Effects;
+use isopass_ir::def::{Effects, OpDef, Resource};
 
 use super::Parts;
 use crate::LoadError;
@@ -9,23 +9,33 @@ use crate::records::Record;
 
 const INTERFACE: &str = "MemoryEffectOpInterface::Trait";
 
-/// The op's own effects, or `None` unless ODS lists them all.
-pub(super) fn of(parts: &Parts<'_>) -> Result<Option<Effects>, LoadError> {
+/// Adds the op's own effects, each with what it touches, and says whether ODS lists them all. If not, it adds none.
+pub(super) fn add(mut def: OpDef, parts: &Parts<'_>) -> Result<(OpDef, bool), LoadError> {
     if are_in_cpp(parts) {
-        return Ok(None);
+        return Ok((def, false));
     }
-    let lists: Vec<_> = parts.traits.named(INTERFACE).collect();
-    let mut listed = Vec::new();
-    for list in &lists {
-        listed.extend(list.list("effects")?.into_iter().map(|effect| kind(effect, false)));
+    let mut is_known = parts.traits.has("HasRecursiveMemoryEffects");
+    let mut anywhere = Effects::empty();
+    for list in parts.traits.named(INTERFACE) {
+        is_known = true;
+        anywhere.extend(list.list("effects")?.into_iter().map(|effect| kind(effect, false)));
     }
     for (all, on_result) in [(&parts.operands, false), (&parts.props, false), (&parts.results, true)] {
-        let decorators = all.iter().flat_map(|part| &part.decorators);
-        let on_memory = decorators.filter(|effect| effect.text("interfaceTrait") == INTERFACE);
-        listed.extend(on_memory.map(|&effect| kind(effect, on_result)));
+        for part in all {
+            for &effect in part.decorators.iter().filter(|it| it.text("interfaceTrait") == INTERFACE) {
+                is_known = true;
+                let resource = if is_stack_allocation(effect) { Resource::STACK } else { Resource::DEFAULT };
+                def = def.effect_in(resource, part.name.clone(), kind(effect, on_result));
+            }
+        }
     }
-    let is_known = !lists.is_empty() || !listed.is_empty() || parts.traits.has("HasRecursiveMemoryEffects");
-    Ok(is_known.then(|| listed.into_iter().collect()))
+    Ok((if is_known { def.effects(anywhere) } else { def }, is_known))
+}
+
+/// All other effects count as memory in general, which errs on the safe side.
+fn is_stack_allocation(effect: Record<'_>) -> bool {
+    effect.text("resource").ends_with("AutomaticAllocationScopeResource")
+        && plain_name(effect.text("effect")) == "MemoryEffects::Allocate"
 }
 
 pub(super) fn are_in_cpp(parts: &Parts<'_>) -> bool {
@@ -36,10 +46,7 @@ pub(super) fn are_in_cpp(parts: &Parts<'_>) -> bool {
 pub(super) fn allocates_on_stack(parts: &Parts<'_>) -> bool {
     let of_op = parts.traits.named(INTERFACE).flat_map(|list| list.list("effects").unwrap_or_default());
     let of_results = parts.results.iter().flat_map(|part| part.decorators.iter().copied());
-    of_op.chain(of_results).any(|effect| {
-        plain_name(effect.text("effect")) == "MemoryEffects::Allocate"
-            && effect.text("resource").ends_with("AutomaticAllocationScopeResource")
-    })
+    of_op.chain(of_results).any(is_stack_allocation)
 }
 
 fn kind(effect: Record<'_>, on_result: bool) -> Effects {

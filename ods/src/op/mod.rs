@@ -43,11 +43,8 @@ impl Loader<'_> {
         def = add_regions_and_successors(def, record)?;
         def = self.add_traits(def, &parts);
         let (def, unchecked) = self.add_type_rules(def, &parts);
-        let mut def = self.add_checks(def, &parts, &unchecked);
-        let effects = effects::of(&parts)?;
-        if let Some(effects) = effects {
-            def = def.effects(effects);
-        }
+        let def = self.add_checks(def, &parts, &unchecked);
+        let (mut def, effects_known) = effects::add(def, &parts)?;
         if format.syntax == Syntax::Custom {
             def = def.format(format.text);
         }
@@ -55,7 +52,7 @@ impl Loader<'_> {
         let summary = LoadedOp {
             name,
             syntax: format.syntax,
-            effects_known: effects.is_some(),
+            effects_known,
             skipped_verifier: any(&["hasVerifier", "hasRegionVerifier"]),
             skipped_rewrites: any(&["hasFolder", "hasCanonicalizer", "hasCanonicalizeMethod"]),
         };

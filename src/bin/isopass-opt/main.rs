@@ -10,7 +10,11 @@ static ALLOCATOR: isopass::opt::Allocator = isopass::opt::Allocator;
 
 fn main() -> ExitCode {
     #[cfg(target_os = "linux")]
-    memory::prepare_for_cap();
+    // SAFETY: no thread has been started yet.
+    #[allow(unsafe_code)]
+    unsafe {
+        memory::prepare_for_cap();
+    }
     let code = isopass::opt::Tool::new("isopass-opt").main();
     // At a normal exit the allocator spends milliseconds on giving back memory piece by piece.
     #[cfg(unix)]

@@ -15,7 +15,9 @@ unsafe extern "C" {
     fn mallopt(parameter: c_int, value: c_int) -> c_int;
 }
 
-pub(super) fn prepare_for_cap() {
+/// # Safety
+/// No other thread may be running.
+pub(super) unsafe fn prepare_for_cap() {
     // SAFETY: see the module's comment.
     unsafe { mi_register_error(exit_if_out_of_memory, std::ptr::null_mut()) };
     // A new thread calls glibc's allocator a few times, which would reserve 64 MiB of addresses for it.
