@@ -49,16 +49,17 @@ bool parse(parse_function real, void *sources, void *block, void *config, void *
 /// MLIR's action does not tell a hit from a miss, but these callbacks run inside it and do.
 bool matchPatterns(match_function real, void *applicator, void *op, void *rewriter, callback canApply,
                    callback onFailure, callback onSuccess) {
-    const auto noteMiss = [driversOwn = sameBytes<OnFailure>(onFailure)](const mlir::Pattern &pattern) {
+    uint32_t &outcome = Thread::get().attemptOutcome;
+    const auto noteMiss = [&outcome, driversOwn = sameBytes<OnFailure>(onFailure)](const mlir::Pattern &pattern) {
         if (driversOwn) {
             driversOwn(pattern);
         }
-        Thread::get().attemptOutcome = ISOPASS_END_UNCHANGED;
+        outcome = ISOPASS_END_UNCHANGED;
     };
     // If the driver takes the hit back, MLIR calls the other one next.
-    const auto noteHit = [driversOwn = sameBytes<OnSuccess>(onSuccess)](const mlir::Pattern &pattern) {
+    const auto noteHit = [&outcome, driversOwn = sameBytes<OnSuccess>(onSuccess)](const mlir::Pattern &pattern) {
         const mlir::LogicalResult result = driversOwn ? driversOwn(pattern) : mlir::success();
-        Thread::get().attemptOutcome = ISOPASS_END_CHANGED;
+        outcome = ISOPASS_END_CHANGED;
         return result;
     };
     return real(applicator, op, rewriter, canApply, sameBytes<callback>(OnFailure(noteMiss)),

@@ -187,8 +187,20 @@ private:
             add(argument.getType().getAsOpaquePointer());
         }
         for (mlir::Operation &op : block) {
+            prefetchAfter(op, block);
             ++ops;
             addOp(op, unvisited);
+        }
+    }
+
+    /// The walk waits for memory most of the time. An op's results lie before it, and its operands after it.
+    static void prefetchAfter(mlir::Operation &op, mlir::Block &block) {
+        const auto next = std::next(op.getIterator());
+        if (next != block.end()) {
+            const char *bytes = reinterpret_cast<const char *>(&*next);
+            for (const int offset : {-16, 0, 64, 128}) {
+                __builtin_prefetch(bytes + offset);
+            }
         }
     }
 
@@ -449,6 +461,8 @@ private:
         mlir::Operation *symbolTable = nullptr;
         /// The op directly under that which held the last attempt.
         mlir::Operation *member = nullptr;
+        /// The block of the last attempt, if all its ops have this symbol.
+        mlir::Block *block = nullptr;
         llvm::StringRef symbol{};
         bool isGreedy = false;
     };
@@ -484,7 +498,9 @@ private:
         beginSpan(span);
 
         const bool isSymbolTable = holdsSymbols(anchor);
-        const PatternScope ownScope{isSymbolTable ? anchor : nullptr, nullptr, {span.symbol.data, span.symbol.size}};
+        PatternScope ownScope;
+        ownScope.symbolTable = isSymbolTable ? anchor : nullptr;
+        ownScope.symbol = {span.symbol.data, span.symbol.size};
         const PatternScope outerScope = std::exchange(scope, ownScope);
         const bool mayFanOut = isNested || isSymbolTable;
         if (mayFanOut) {
@@ -568,9 +584,10 @@ private:
     /// MLIR gives one name to all patterns that are plain functions, so those are named after their op.
     llvm::StringRef nameOf(const mlir::Pattern &pattern) {
         const llvm::StringRef name = pattern.getDebugName();
-        if (!name.empty() && !name.ends_with("FnPattern")) {
-            return name;
-        }
+        return name.empty() || name.ends_with("FnPattern") ? nameAfterOp(pattern) : name;
+    }
+
+    LLVM_ATTRIBUTE_NOINLINE llvm::StringRef nameAfterOp(const mlir::Pattern &pattern) {
         const std::optional<mlir::OperationName> root = pattern.getRootKind();
         const llvm::StringRef op = root ? root->getStringRef() : "any op";
         std::string &madeUp = namesByOp[op];
@@ -581,7 +598,7 @@ private:
     }
 
     llvm::StringRef functionAround(mlir::Operation *op) {
-        if (scope.symbolTable == nullptr) {
+        if (scope.symbolTable == nullptr || op == nullptr || op->getBlock() == scope.block) {
             return scope.symbol;
         }
         mlir::Operation *member = op;
@@ -593,6 +610,8 @@ private:
             scope.symbol = nearestSymbol(holdsFunctions ? op : member);
             scope.member = holdsFunctions ? nullptr : member;
         }
+        const bool isInsideFunction = scope.member != nullptr && scope.member != op;
+        scope.block = isInsideFunction ? op->getBlock() : nullptr;
         return scope.symbol;
     }
 

@@ -105,6 +105,7 @@ impl Shims {
             let mut command = compiler.shared_library(folder, output)?;
             // Code without RTTI links with an MLIR that is built either way.
             command.args(["-std=c++17", "-DNDEBUG", "-fno-rtti", "-fvisibility=hidden", "-Iinclude"]);
+            command.arg("-fno-plt");
             for folder in headers {
                 command.arg("-isystem").arg(folder);
             }
@@ -118,6 +119,7 @@ impl Shims {
 fn build_preload(folder: &Path, output: &Path) -> Result<(), String> {
     let compiler = Compiler::for_c()?;
     let mut command = compiler.shared_library(folder, output)?;
+    command.arg("-ftls-model=initial-exec");
     // A C++ compiler would otherwise give every process the C++ library.
     command.args(["-Wl,--as-needed", "-x", "c", "preload.c", "-pthread", "-ldl"]);
     compiler.run(command)
