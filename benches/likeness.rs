@@ -26,7 +26,7 @@ const MAIN_START: &str = "func.func @main() -> i64 {
 
 /// Says how alike the outputs are, or fails if they do not compute the same.
 pub(crate) fn check(ours: &str, peers: &str, peer: &str, folder: &Path) -> Result<String, Box<dyn Error>> {
-    let count = peers.matches("func.func").count();
+    let count = peers.lines().filter(|line| line.trim_start().starts_with("func.func")).count();
     let [ours, peers] = [ours, peers].map(functions);
     if ours.len() != count || !ours.iter().map(|it| name(it)).eq(peers.iter().map(|it| name(it))) {
         return Err("the outputs do not have the same functions".into());
