@@ -9,7 +9,9 @@ macro_rules! keys {
 }
 
 pub mod arith;
+pub mod bufferization;
 pub mod cf;
+pub mod complex;
 mod condition;
 pub mod dlti;
 pub mod func;
@@ -20,6 +22,7 @@ pub mod memref;
 mod poison;
 pub mod scf;
 pub mod shaped;
+pub mod tensor;
 pub mod ub;
 
 use isopass_ir::Context;
@@ -29,7 +32,9 @@ type Constructor = fn() -> Dialect;
 
 const DIALECTS: &[(&str, Constructor)] = &[
     ("arith", arith::dialect),
+    ("bufferization", bufferization::dialect),
     ("cf", cf::dialect),
+    ("complex", complex::dialect),
     ("dlti", dlti::dialect),
     ("func", func::dialect),
     ("index", index::dialect),
@@ -37,6 +42,7 @@ const DIALECTS: &[(&str, Constructor)] = &[
     ("math", math::dialect),
     ("memref", memref::dialect),
     ("scf", scf::dialect),
+    ("tensor", tensor::dialect),
     ("ub", ub::dialect),
 ];
 

@@ -72,6 +72,7 @@ ops! {
         .traits(Traits::CAST)
         .fold(|this, constants| constants[Cast::IN].and_then(|_| fold_bitcast(&this, constants)).into())
         .pattern(shortcut("BitcastOfBitcast", BITCAST, BITCAST))
+        .pattern(crate::complex::arith_bitcast_pattern())
     }
 }
 

@@ -35,7 +35,8 @@ pub(super) fn tensor_dim_pattern() -> Pattern {
     let take_size = |rewriter: &mut Rewriter<'_>, op| {
         let dim = Dim::new(rewriter, op);
         let alloc = AllocTensor::defining(rewriter, dim.source()).ok_or("the source is no alloc_tensor")?.op;
-        let size = size(rewriter, alloc, Dim::new(rewriter, op).dimension().ok_or("the dimension is not known")?);
+        let size =
+            size(rewriter, alloc, Dim::new(rewriter, op).dimension().ok_or("the dimension is not known")?);
         let size = index_value(rewriter, size);
         replace_by(rewriter, op, size)
     };
@@ -85,9 +86,14 @@ fn print(p: &mut OpPrinter<'_>, alloc: AllocTensor<'_>) {
 }
 
 fn verify(alloc: AllocTensor<'_>) -> Verdict {
-    let Some(copy) = alloc.copy() else { return check_dynamic_sizes(&alloc, alloc.result(), alloc.dynamic_sizes()) };
+    let Some(copy) = alloc.copy() else {
+        return check_dynamic_sizes(&alloc, alloc.result(), alloc.dynamic_sizes());
+    };
     alloc.require(alloc.dynamic_sizes().is_empty(), "takes no sizes if it copies a tensor")?;
-    alloc.require(alloc.type_of(copy) == alloc.type_of(alloc.result()), "must have the type of the tensor that it copies")
+    alloc.require(
+        alloc.type_of(copy) == alloc.type_of(alloc.result()),
+        "must have the type of the tensor that it copies",
+    )
 }
 
 fn size(rewriter: &mut Rewriter<'_>, op: Op, dimension: usize) -> Mixed {
@@ -103,6 +109,9 @@ fn make_static(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let (ty, sizes) = with_constant_sizes(rewriter, alloc.result(), alloc.dynamic_sizes())?;
     let (hint, memory_space) = (alloc.size_hint(), alloc.memory_space());
     replace_and_cast(rewriter, op, ty, |rewriter| {
-        AllocTensor::build(rewriter, &sizes, None, hint).prop(AllocTensor::MEMORY_SPACE, memory_space).result(ty).value()
+        AllocTensor::build(rewriter, &sizes, None, hint)
+            .prop(AllocTensor::MEMORY_SPACE, memory_space)
+            .result(ty)
+            .value()
     })
 }

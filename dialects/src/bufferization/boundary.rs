@@ -1,7 +1,9 @@
 //! `to_tensor` and `to_buffer`.
 
 use isopass_ir::def::{Effects, Verdict};
-use isopass_ir::{AttrKind, Body, DYNAMIC, MatchResult, Op, OpRef, Pattern, Rewriter, Type, Value, ensure, ops};
+use isopass_ir::{
+    AttrKind, Body, DYNAMIC, MatchResult, Op, OpRef, Pattern, Rewriter, Type, Value, ensure, ops,
+};
 
 use super::MEMREF;
 use crate::memref::{self, Geometry};
@@ -58,20 +60,24 @@ pub fn cast_or_copy(rewriter: &mut Rewriter<'_>, buffer: Value, ty: Type) -> Opt
             return ctx.shape(ty).is_none();
         };
         let asserts_nothing = |(from, to): (&i64, &i64)| *from != DYNAMIC || *to == DYNAMIC;
-        asserts_nothing((&from.offset, &to.offset)) && from.strides.iter().zip(&to.strides).all(asserts_nothing)
+        asserts_nothing((&from.offset, &to.offset))
+            && from.strides.iter().zip(&to.strides).all(asserts_nothing)
     };
     if memref::Cast::can_convert(ctx, from, ty) && is_sure() {
         return Some(memref::Cast::build(rewriter, buffer).result(ty).value());
     }
     let (source, target) = (memref::Ranked::new(ctx, from)?, memref::Ranked::new(ctx, ty)?);
     let has_static_layout = Geometry::of(ctx, ty).is_some_and(|geometry| geometry.is_static());
-    let is_strided = target.layout.is_some_and(|layout| matches!(ctx.attr_kind(layout), AttrKind::Strided { .. }));
+    let is_strided =
+        target.layout.is_some_and(|layout| matches!(ctx.attr_kind(layout), AttrKind::Strided { .. }));
     let can_allocate = target.layout.is_none() || (is_strided && has_static_layout);
     if !can_allocate || source.element != target.element || !tensor::have_compatible_shapes(ctx, from, ty) {
         return None;
     }
-    let dynamic: Vec<usize> = (0..target.shape.len()).filter(|&dimension| target.shape[dimension] == DYNAMIC).collect();
-    let sizes: Vec<_> = dynamic.into_iter().map(|dimension| tensor::size(rewriter, buffer, dimension)).collect();
+    let dynamic: Vec<usize> =
+        (0..target.shape.len()).filter(|&dimension| target.shape[dimension] == DYNAMIC).collect();
+    let sizes: Vec<_> =
+        dynamic.into_iter().map(|dimension| tensor::size(rewriter, buffer, dimension)).collect();
     let sizes = crate::shaped::index_values(rewriter, &sizes);
     let copy = memref::Allocation::build(rewriter, memref::ALLOC, &sizes, &[]).result(ty).value();
     memref::Copy::build(rewriter, buffer, copy).finish();
@@ -132,7 +138,8 @@ fn check_types(op: &OpRef<'_>, tensor: Value, buffer: Value) -> Verdict {
 
 fn cast_buffer_instead(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let to_buffer = ToBuffer::new(rewriter, op);
-    let source = tensor::Cast::defining(rewriter, to_buffer.tensor()).ok_or("the tensor is no cast")?.source();
+    let source =
+        tensor::Cast::defining(rewriter, to_buffer.tensor()).ok_or("the tensor is no cast")?.source();
     ensure(source != to_buffer.tensor(), "the cast reads itself")?;
     let (ctx, old_type, read_only) = (rewriter.ctx(), rewriter.ty(to_buffer.buffer()), to_buffer.read_only());
     let shape = ctx.shape(rewriter.ty(source)).ok_or("the source is unranked")?;
@@ -146,7 +153,8 @@ fn cast_buffer_instead(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 
 fn use_original_buffer(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let to_buffer = ToBuffer::new(rewriter, op);
-    let original = ToTensor::defining(rewriter, to_buffer.tensor()).ok_or("the tensor is no to_tensor")?.buffer();
+    let original =
+        ToTensor::defining(rewriter, to_buffer.tensor()).ok_or("the tensor is no to_tensor")?.buffer();
     let ty = rewriter.ty(to_buffer.buffer());
     let buffer = cast_or_copy(rewriter, original, ty).ok_or("the buffer can be neither cast nor copied")?;
     replace_by(rewriter, op, buffer)

@@ -40,7 +40,9 @@ fn share_buffer(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     ensure(input != output, "it clones itself")?;
     ensure(from == to || memref::Cast::can_convert(rewriter.ctx(), from, to), "the input cannot be cast")?;
     let is_here = |dealloc: &Op| rewriter.block_of(*dealloc) == rewriter.block_of(op);
-    let redundant = match [only_dealloc(rewriter, output)?, only_dealloc(rewriter, input)?].map(|it| it.filter(is_here)) {
+    let redundant = match [only_dealloc(rewriter, output)?, only_dealloc(rewriter, input)?]
+        .map(|it| it.filter(is_here))
+    {
         [Some(dealloc), None] | [None, Some(dealloc)] => dealloc,
         _ => return Err("not just one of the two is freed in this block".into()),
     };

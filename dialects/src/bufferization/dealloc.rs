@@ -111,15 +111,19 @@ fn name_allocations(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let mut freed = freed_by(rewriter, op);
     for (buffer, _) in &mut freed {
         let source = memref::ExtractStridedMetadata::defining(rewriter, *buffer).map(|parts| parts.source());
-        *buffer = source.filter(|&source| memref::Allocation::defining(rewriter, source).is_some()).unwrap_or(*buffer);
+        *buffer = source
+            .filter(|&source| memref::Allocation::defining(rewriter, source).is_some())
+            .unwrap_or(*buffer);
     }
     set_freed(rewriter, op, freed)
 }
 
 fn erase_unused_allocations(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
-    let unused_allocation = |body: &Body, buffer| body.defined_by(buffer, memref::ALLOC).filter(|_| body.has_one_use(buffer));
+    let unused_allocation =
+        |body: &Body, buffer| body.defined_by(buffer, memref::ALLOC).filter(|_| body.has_one_use(buffer));
     let mut freed = freed_by(rewriter, op);
-    let allocations: Vec<Op> = freed.iter().filter_map(|&(buffer, _)| unused_allocation(rewriter, buffer)).collect();
+    let allocations: Vec<Op> =
+        freed.iter().filter_map(|&(buffer, _)| unused_allocation(rewriter, buffer)).collect();
     freed.retain(|&(buffer, _)| unused_allocation(rewriter, buffer).is_none());
     set_freed(rewriter, op, freed)?;
     allocations.into_iter().for_each(|allocation| rewriter.erase_op(allocation));

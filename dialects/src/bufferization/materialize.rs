@@ -33,8 +33,8 @@ ops! {
 }
 
 fn shapes_agree(body: &Body, operands: &[Value]) -> bool {
-    let [source, dest] =
-        [MaterializeInDestination::SOURCE, MaterializeInDestination::DEST].map(|number| body.ty(operands[number]));
+    let [source, dest] = [MaterializeInDestination::SOURCE, MaterializeInDestination::DEST]
+        .map(|number| body.ty(operands[number]));
     let is_ranked = |ty| body.ctx().shape(ty).is_some();
     is_ranked(source) == is_ranked(dest) && have_compatible_shapes(body.ctx(), source, dest)
 }
@@ -50,5 +50,8 @@ fn verify(op: MaterializeInDestination<'_>) -> Verdict {
         op.require(result.is_none(), "has no result if its destination is a memref")?;
         op.require(op.writable(), "must say that a memref is 'writable'")?;
     }
-    op.require(shapes_agree(op.body, &[op.source(), op.dest()]), "has a source and a destination of different shapes")
+    op.require(
+        shapes_agree(op.body, &[op.source(), op.dest()]),
+        "has a source and a destination of different shapes",
+    )
 }

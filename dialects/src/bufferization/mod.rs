@@ -23,7 +23,12 @@ const MEMREF: TypeConstraint = TypeConstraint::new("a memref", is_memref);
 pub fn dialect() -> Dialect {
     Dialect::new("bufferization")
         .ops([AllocTensor::definition(), DeallocTensor::definition(), MaterializeInDestination::definition()])
-        .ops([ToBuffer::definition(), ToTensor::definition(), CloneBuffer::definition(), Dealloc::definition()])
+        .ops([
+            ToBuffer::definition(),
+            ToTensor::definition(),
+            CloneBuffer::definition(),
+            Dealloc::definition(),
+        ])
         .inlinable()
 }
 

@@ -2,12 +2,12 @@
 //!
 //! The parts are floats, so an identity that rounding, infinities or the sign of zero can break needs a fast-math flag.
 
-use isopass_ir::def::{AttrConstraint, OpDef, OpKey, Traits, TypeConstraint};
+use isopass_ir::def::{OpDef, OpKey, Traits, TypeConstraint};
 use isopass_ir::num::Float;
 use isopass_ir::{Attr, Body, Fold, Op, Value, ops};
 
 use super::{COMPLEX, OfComplex};
-use crate::arith::flags::{APPROXIMATE_FUNCTIONS, NO_NANS, NO_SIGNED_ZEROS, REASSOCIATE};
+use crate::arith::flags::{self, APPROXIMATE, NO_NANS, NO_SIGNED_ZEROS, REASSOCIATE};
 
 const INTEGER: TypeConstraint = TypeConstraint::new("a signless integer", |ctx, ty| ctx.is_signless_int(ty));
 
@@ -22,7 +22,7 @@ ops! {
     pub family Binary {
         operand lhs: COMPLEX;
         operand rhs: COMPLEX;
-        prop fastmath as u64: AttrConstraint::dialect_enum("arith.fastmath") = "#arith.fastmath<none>";
+        prop fastmath as u64: flags::fastmath_attr() = flags::NO_FASTMATH;
         result result: COMPLEX;
         .same_types(["lhs", "rhs", "result"])
         .pure()
@@ -45,7 +45,7 @@ ops! {
     pub op Powi = "complex.powi" {
         operand lhs: COMPLEX;
         operand rhs: INTEGER;
-        optional_prop fastmath as u64: AttrConstraint::dialect_enum("arith.fastmath");
+        optional_prop fastmath as u64: flags::fastmath_attr();
         result result: COMPLEX;
         .same_types(["lhs", "result"])
         .pure()
@@ -119,13 +119,16 @@ fn fold_add(body: &Body, op: Op, known: &[Option<Attr>]) -> Fold {
 
 fn fold_sub(body: &Body, op: Op, known: &[Option<Attr>]) -> Fold {
     let sub = Binary::new(body, op);
-    sub.undone(sub.lhs(), ADD, sub.rhs()).or_else(|| sub.unless_nonzero(known, Float::is_positive_zero)).into()
+    sub.undone(sub.lhs(), ADD, sub.rhs())
+        .or_else(|| sub.unless_nonzero(known, Float::is_positive_zero))
+        .into()
 }
 
 /// Each part gains the other times zero, which is NaN for an infinity and may change the sign of a zero.
 fn fold_by_one(body: &Body, op: Op, known: &[Option<Attr>]) -> Fold {
     let scaling = Binary::new(body, op);
-    let is_one = scaling.constant_rhs(known).is_some_and(|[real, imaginary]| real.is_one() && imaginary.is_zero());
+    let is_one =
+        scaling.constant_rhs(known).is_some_and(|[real, imaginary]| real.is_one() && imaginary.is_zero());
     (is_one && scaling.allows(NO_NANS | NO_SIGNED_ZEROS)).then(|| scaling.lhs()).into()
 }
 
@@ -133,6 +136,6 @@ fn fold_by_one(body: &Body, op: Op, known: &[Option<Attr>]) -> Fold {
 fn fold_exp(body: &Body, op: Op, _: &[Option<Attr>]) -> Fold {
     let exp = Unary::new(body, op);
     let log = body.defined_by(exp.complex(), LOG).map(|log| Unary::new(body, log));
-    let are_approximate = |log: &Unary<'_>| exp.fastmath() & log.fastmath() & APPROXIMATE_FUNCTIONS != 0;
+    let are_approximate = |log: &Unary<'_>| exp.fastmath() & log.fastmath() & APPROXIMATE != 0;
     log.filter(are_approximate).map(|log| log.complex()).into()
 }

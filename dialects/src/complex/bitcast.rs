@@ -31,7 +31,9 @@ pub(crate) fn arith_bitcast_pattern() -> Pattern {
 fn width(ctx: &Context, ty: Type) -> Option<u64> {
     match part_type(ctx, ty) {
         Some(part) => Some(2 * width(ctx, part)?),
-        None => ctx.int_width(ty).or_else(|| ctx.float_format(ty).map(|format| format.width())).map(u64::from),
+        None => {
+            ctx.int_width(ty).or_else(|| ctx.float_format(ty).map(|format| format.width())).map(u64::from)
+        }
     }
 }
 
@@ -48,16 +50,21 @@ fn obstacle(ctx: &Context, from: Type, to: Type) -> Option<&'static str> {
 
 /// Makes one bitcast of two in a row, of either dialect.
 fn join(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
-    let is_bitcast = |&inner: &Op| inner != op && (rewriter.is(inner, Bitcast::KEY) || rewriter.is(inner, arith::BITCAST));
+    let is_bitcast =
+        |&inner: &Op| inner != op && (rewriter.is(inner, Bitcast::KEY) || rewriter.is(inner, arith::BITCAST));
     let inner = rewriter.defining_op(rewriter.operand(op, Bitcast::OPERAND)).filter(is_bitcast);
     let source = rewriter.operand(inner.ok_or("the operand is no bitcast")?, Bitcast::OPERAND);
-    let (ctx, from, to) = (rewriter.ctx(), rewriter.ty(source), rewriter.ty(Bitcast::new(rewriter, op).result()));
+    let (ctx, from, to) =
+        (rewriter.ctx(), rewriter.ty(source), rewriter.ty(Bitcast::new(rewriter, op).result()));
     if from == to {
         return replace_by(rewriter, op, source);
     }
     let suits_arith = |ty| ctx.is_signless_int(ty) || ctx.float_format(ty).is_some();
     let key = if suits_arith(from) && suits_arith(to) { arith::BITCAST } else { Bitcast::KEY };
-    ensure((suits_arith(from) && suits_arith(to)) || obstacle(ctx, from, to).is_none(), "no one op casts these types")?;
+    ensure(
+        (suits_arith(from) && suits_arith(to)) || obstacle(ctx, from, to).is_none(),
+        "no one op casts these types",
+    )?;
     rewriter.build(key).operand(source).result(to).replace(op);
     Ok(())
 }

@@ -9,8 +9,8 @@ use isopass_ir::def::{Dialect, TypeConstraint};
 use isopass_ir::{Context, Type, TypeKind};
 
 pub use arithmetic::{
-    ADD, ATAN2, Binary, CONJ, COS, Comparison, DIV, EQ, EXP, EXPM1, LOG, LOG1P, MUL, NEG, NEQ, POW, Powi, RSQRT,
-    SIGN, SIN, SQRT, SUB, TAN, TANH, Unary,
+    ADD, ATAN2, Binary, CONJ, COS, Comparison, DIV, EQ, EXP, EXPM1, LOG, LOG1P, MUL, NEG, NEQ, POW, Powi,
+    RSQRT, SIGN, SIN, SQRT, SUB, TAN, TANH, Unary,
 };
 pub use bitcast::Bitcast;
 pub(crate) use bitcast::arith_bitcast_pattern;

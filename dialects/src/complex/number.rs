@@ -7,7 +7,8 @@ use isopass_ir::{Attr, AttrKind, Context, Loc, OpSpec, Param, Type, TypeKind, de
 use super::part_type;
 use crate::arith;
 
-const ANY_COMPLEX: TypeConstraint = TypeConstraint::new("a complex type", |ctx, ty| part_type(ctx, ty).is_some());
+const ANY_COMPLEX: TypeConstraint =
+    TypeConstraint::new("a complex type", |ctx, ty| part_type(ctx, ty).is_some());
 
 ops! {
     /// A complex number, as an array of its two parts.

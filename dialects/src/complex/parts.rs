@@ -1,10 +1,10 @@
 //! Making a complex number from floats, and floats from a complex number.
 
-use isopass_ir::def::{AttrConstraint, Traits};
+use isopass_ir::def::Traits;
 use isopass_ir::{Attr, Fold, MatchResult, Op, Pattern, Rewriter, ops};
 
 use super::{COMPLEX, FLOAT, NEG, Unary, part_type};
-use crate::arith;
+use crate::arith::{self, flags};
 
 ops! {
     /// A complex number with these parts.
@@ -26,7 +26,7 @@ ops! {
     /// An op that takes one complex number.
     pub family OfComplex {
         operand complex: COMPLEX;
-        prop fastmath as u64: AttrConstraint::dialect_enum("arith.fastmath") = "#arith.fastmath<none>";
+        prop fastmath as u64: flags::fastmath_attr() = flags::NO_FASTMATH;
         .pure()
         .traits(Traits::ELEMENTWISE)
         .format("$complex (`fastmath` `` $fastmath^)? attr-dict `:` type($complex)")
@@ -64,17 +64,21 @@ ops! {
 /// `part` is the number of an operand of `create`, and so of an element of a constant.
 fn fold_part(op: OfComplex<'_>, constant: Option<Attr>, part: usize) -> Fold {
     let of_constant = constant.and_then(|constant| op.ctx().as_array(constant)?.get(part).copied());
-    Fold::from(of_constant)
-        .or_else(|| Create::defining(op.body, op.complex()).map(|create| op.body.operand(create.op, part)).into())
+    Fold::from(of_constant).or_else(|| {
+        Create::defining(op.body, op.complex()).map(|create| op.body.operand(create.op, part)).into()
+    })
 }
 
 fn negation_pattern(part: usize) -> Pattern {
-    Pattern::new("FoldComponentNeg", move |rewriter, op| negate_part(rewriter, op, part)).fed_by(OfComplex::COMPLEX, NEG)
+    Pattern::new("FoldComponentNeg", move |rewriter, op| negate_part(rewriter, op, part))
+        .fed_by(OfComplex::COMPLEX, NEG)
 }
 
 fn negate_part(rewriter: &mut Rewriter<'_>, op: Op, part: usize) -> MatchResult {
-    let negation = rewriter.defined_by(OfComplex::new(rewriter, op).complex(), NEG).ok_or("it reads no negation")?;
-    let create = Create::defining(rewriter, Unary::new(rewriter, negation).complex()).ok_or("the parts are not known")?;
+    let negation =
+        rewriter.defined_by(OfComplex::new(rewriter, op).complex(), NEG).ok_or("it reads no negation")?;
+    let create = Create::defining(rewriter, Unary::new(rewriter, negation).complex())
+        .ok_or("the parts are not known")?;
     let value = rewriter.operand(create.op, part);
     let ty = rewriter.ty(value);
     rewriter.build(arith::NEGF).operand(value).result(ty).replace(op);

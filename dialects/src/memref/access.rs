@@ -29,6 +29,7 @@ ops! {
         .format("$memref `[` $indices `]` attr-dict `:` type($memref)")
         .verify(|load| check_indices(&load, load.memref(), load.indices()))
         .fold(|load, _| skip_cast(&load, Load::MEMREF))
+        .pattern(crate::bufferization::memref_load_pattern())
     }
 
     /// Writes an element.

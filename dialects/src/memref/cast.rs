@@ -45,6 +45,13 @@ pub(super) fn ops() -> [OpDef; 2] {
     [Cast::definition(), MemorySpaceCast::definition()]
 }
 
+impl Cast<'_> {
+    /// Whether a `cast` can go from one memref type to the other.
+    pub fn can_convert(ctx: &Context, from: Type, to: Type) -> bool {
+        obstacle(ctx, from, to).is_none()
+    }
+}
+
 fn verify_cast(cast: Cast<'_>) -> Verdict {
     let (from, to) = (cast.type_of(cast.source()), cast.type_of(cast.dest()));
     let Some(why) = obstacle(cast.ctx(), from, to) else { return Ok(()) };

@@ -32,6 +32,7 @@ ops! {
         .named_results(&["dim"])
         .fold(|dim, constants| fold_dim(dim, constants[Dim::INDEX]))
         .pattern(Pattern::new("DimOfMemRefReshape", load_from_shape))
+        .pattern(crate::bufferization::memref_dim_pattern())
     }
 
     /// The number of dimensions.

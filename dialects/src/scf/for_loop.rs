@@ -41,6 +41,7 @@ ops! {
         .verify_regions(verify_arguments)
         .region_branch(Counted)
         .patterns(patterns::counted::of_for())
+        .pattern(patterns::tensor_casts::of_for())
         .patterns(patterns::channels::all())
     }
 }

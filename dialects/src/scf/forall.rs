@@ -2,18 +2,12 @@
 
 use isopass_ir::def::{AttrConstraint, RegionShape, Traits, TypeConstraint, Verdict};
 use isopass_ir::text::{OpParser, OpPrinter, OperandList, ParseResult, RegionStyle};
-use isopass_ir::{Attr, Block, Context, OpSpec, RunsAtLeastOnce, Shape, Type, TypeKind, Value, ops};
+use isopass_ir::{Attr, Block, Context, OpSpec, RunsAtLeastOnce, Shape, Type, Value, ops};
 
 use super::parallel::InAnyOrder;
 use super::{FORALL, IN_PARALLEL, LoopRange, LoopRanges, block_end, patterns, region_block, syntax};
+use crate::tensor::{self, DestinationStyle, ParallelInsertSlice, SliceInsertion};
 
-/// The one op of upstream's dialects that may stand in an `scf.forall.in_parallel`.
-pub(super) const INSERT_SLICE: &str = "tensor.parallel_insert_slice";
-/// Its operand that it updates.
-pub(super) const DESTINATION: usize = 1;
-
-const RANKED_TENSOR: TypeConstraint =
-    TypeConstraint::new("a ranked tensor", |ctx, ty| matches!(ctx.type_kind(ty), TypeKind::Tensor { .. }));
 const DEVICE_MAPPING: AttrConstraint = AttrConstraint::new("an array of device mappings", |ctx, attr| {
     ctx.as_array(attr).is_some_and(|all| all.iter().all(|&one| may_be_mapping(ctx, one)))
 });
@@ -27,7 +21,7 @@ ops! {
         mixed dynamicUpperBound: staticUpperBound;
         /// All the steps, static ones too.
         mixed dynamicStep: staticStep;
-        variadic_operand outputs: RANKED_TENSOR;
+        variadic_operand outputs: tensor::RANKED;
         variadic_result results: TypeConstraint::ANY;
         optional_prop mapping as &'b [Attr]: DEVICE_MAPPING;
         region region: RegionShape::OneBlock;
@@ -40,7 +34,9 @@ ops! {
         .syntax(parse, print)
         .verify(verify)
         .region_branch(InAnyOrder)
+        .extension(DestinationStyle(|body, op| body.operand_range(op, Forall::OUTPUTS)))
         .patterns(patterns::forall::all())
+        .pattern(patterns::tensor_casts::of_forall())
     }
 
     /// Holds the updates that a thread makes to the shared outputs.
@@ -136,8 +132,12 @@ fn verify_updates(this: InParallel<'_>) -> Verdict {
     let outputs = body.args(block).get(Forall::new(body, forall).rank()..).unwrap_or_default();
     for update in body.ops(this.block()) {
         let name = body.op_name(update);
-        if name == INSERT_SLICE {
-            if !body.operands(update).get(DESTINATION).is_some_and(|target| outputs.contains(&target)) {
+        if body.is(update, ParallelInsertSlice::KEY) {
+            if !body
+                .operands(update)
+                .get(SliceInsertion::DEST)
+                .is_some_and(|target| outputs.contains(&target))
+            {
                 return Err(body.op_error(update, "may update only a shared output of its loop"));
             }
         } else if body.info(update).is_registered() {

@@ -73,7 +73,8 @@ fn check_indices(op: &OpRef<'_>, tensor: Value, indices: Operands<'_>) -> Verdic
 }
 
 fn is_in_range(body: &Body, tensor: Value, indices: Operands<'_>) -> bool {
-    let fits = |(index, &size)| arith::constant_i64(body, index).is_some_and(|index| (0..size).contains(&index));
+    let fits =
+        |(index, &size)| arith::constant_i64(body, index).is_some_and(|index| (0..size).contains(&index));
     indices.zip(Ranked::of(body, tensor).shape).all(fits)
 }
 
@@ -107,7 +108,8 @@ fn read_before_cast(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 
 fn read_before_index_cast(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let extract = Extract::new(rewriter, op);
-    let cast = rewriter.defined_by(extract.tensor(), arith::INDEX_CAST).ok_or("the tensor is no index_cast")?;
+    let cast =
+        rewriter.defined_by(extract.tensor(), arith::INDEX_CAST).ok_or("the tensor is no index_cast")?;
     let source = rewriter.operands(cast).next().ok_or("the cast has no operand")?;
     let from = Ranked::new(rewriter.ctx(), rewriter.ty(source)).ok_or("the source is unranked")?.element;
     let (indices, to) = (extract.indices().to_vec(), rewriter.ty(extract.result()));
@@ -127,7 +129,10 @@ fn compute_element(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let block = rewriter.only_block(generate.body()).ok_or("the region is empty")?;
     let end = Yield::ending(rewriter, generate.body()).ok_or("the region yields nothing")?;
     let (end, element) = (end.op, end.value());
-    ensure(element != extract.result() && !extract.indices().any(|index| index == extract.result()), "the ops form a cycle")?;
+    ensure(
+        element != extract.result() && !extract.indices().any(|index| index == extract.result()),
+        "the ops form a cycle",
+    )?;
 
     let mut mapping = Mapping::new();
     for (&argument, index) in rewriter.args(block).iter().zip(extract.indices()) {

@@ -81,7 +81,10 @@ fn element_width(ctx: &Context, tensor: Type) -> Option<u32> {
 
 fn verify_bitcast(cast: Bitcast<'_>) -> Verdict {
     let (ctx, from, to) = (cast.ctx(), cast.type_of(cast.source()), cast.type_of(cast.dest()));
-    cast.require(element_width(ctx, from) == element_width(ctx, to), "cannot change the width of the elements")?;
+    cast.require(
+        element_width(ctx, from) == element_width(ctx, to),
+        "cannot change the width of the elements",
+    )?;
     cast.require(have_compatible_shapes(ctx, from, to), "has shapes that contradict each other")
 }
 
@@ -89,7 +92,10 @@ fn join_bitcasts(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let outer = Bitcast::new(rewriter, op);
     let source = producer(&outer, outer.source(), Bitcast::of).ok_or("the source is no bitcast")?.source();
     let ty = rewriter.ty(outer.dest());
-    ensure(have_compatible_shapes(rewriter.ctx(), rewriter.ty(source), ty), "the ends contradict each other")?;
+    ensure(
+        have_compatible_shapes(rewriter.ctx(), rewriter.ty(source), ty),
+        "the ends contradict each other",
+    )?;
     Bitcast::build(rewriter, source).result(ty).replace(op);
     Ok(())
 }
@@ -104,7 +110,8 @@ fn join_casts(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
         (Some(from), Some(to)) => Some(join_shapes(from, to).ok_or("the ends contradict each other")?),
         _ => from.or(to).map(Shape::from),
     };
-    let adds_nothing = |middle| ends.as_ref().is_some_and(|ends| join_shapes(ends, middle).as_ref() == Some(ends));
+    let adds_nothing =
+        |middle| ends.as_ref().is_some_and(|ends| join_shapes(ends, middle).as_ref() == Some(ends));
     ensure(middle.is_none_or(adds_nothing), "the type in the middle says more than the ends")?;
     let ty = rewriter.ty(outer.dest());
     Cast::build(rewriter, source).result(ty).replace(op);
@@ -128,7 +135,9 @@ fn refine_slice(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
         slice.sizes[dimension] = Mixed::Static(size);
     }
     ensure(slice.overrun(Ranked::of(rewriter, source).shape).is_none(), "the slice is out of bounds")?;
-    ExtractSlice::build(rewriter, source, &slice.offsets, &slice.sizes, &slice.strides).result(ty).replace(op);
+    ExtractSlice::build(rewriter, source, &slice.offsets, &slice.sizes, &slice.strides)
+        .result(ty)
+        .replace(op);
     Ok(())
 }
 

@@ -46,7 +46,8 @@ impl Concat<'_> {
                 size if size == DYNAMIC || total == DYNAMIC => DYNAMIC,
                 size => total.checked_add(size).ok_or("has sizes whose sum overflows")?,
             };
-            shape = join_shapes(&shape, &sizes).ok_or("has inputs that differ in a dimension that is not joined")?;
+            shape = join_shapes(&shape, &sizes)
+                .ok_or("has inputs that differ in a dimension that is not joined")?;
         }
         shape[joined] = total;
         Ok(shape)
@@ -60,9 +61,15 @@ fn verify(concat: Concat<'_>) -> Verdict {
         concat.require(input.rank() == result.rank(), "needs inputs of its result's rank")?;
         concat.require(input.element == result.element, "needs inputs of its result's element type")?;
     }
-    concat.require((0..result.rank() as i64).contains(&concat.dim()), "joins a dimension that its inputs lack")?;
+    concat.require(
+        (0..result.rank() as i64).contains(&concat.dim()),
+        "joins a dimension that its inputs lack",
+    )?;
     let inferred = concat.inferred_shape().map_err(|problem| concat.error(problem))?;
-    concat.require(all_compatible(&inferred, result.shape), "has a result whose shape does not follow from its inputs")
+    concat.require(
+        all_compatible(&inferred, result.shape),
+        "has a result whose shape does not follow from its inputs",
+    )
 }
 
 fn reify(rewriter: &mut Rewriter<'_>, op: Op, _: usize, dimension: usize) -> Option<Mixed> {
@@ -88,7 +95,8 @@ fn cast_only_input(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 /// Casts each input to the sizes that the others have.
 fn refine_inputs(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let concat = Concat::new(rewriter, op);
-    let (old_inputs, joined, mut shape) = (concat.inputs().to_vec(), concat.dim() as usize, concat.inferred_shape()?);
+    let (old_inputs, joined, mut shape) =
+        (concat.inputs().to_vec(), concat.dim() as usize, concat.inferred_shape()?);
     let mut inputs = old_inputs.clone();
     for input in &mut inputs {
         let old = Ranked::of(rewriter, *input);
@@ -106,6 +114,7 @@ fn refine_result(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let (old, inferred) = (Ranked::of(rewriter, concat.result()), concat.inferred_shape()?);
     let is_new = |(&old, &inferred): (&i64, &i64)| old == DYNAMIC && inferred != DYNAMIC;
     ensure(old.shape.iter().zip(&inferred).any(is_new), "the result has all static sizes")?;
-    let (ty, dim, inputs) = (old.with_shape(rewriter.ctx(), &inferred), concat.dim(), concat.inputs().to_vec());
+    let (ty, dim, inputs) =
+        (old.with_shape(rewriter.ctx(), &inferred), concat.dim(), concat.inputs().to_vec());
     replace_and_cast(rewriter, op, ty, |rewriter| Concat::build(rewriter, dim, &inputs).result(ty).value())
 }

@@ -131,7 +131,10 @@ fn sparse_entry(ctx: &Context, listed: &DenseElements, indices: &[i64]) -> Optio
         stored.get(if listed.is_splat() { 0 } else { position }) == Some(&index.to_le_bytes())
     };
     let has_indices = |&entry: &usize| {
-        indices.iter().enumerate().all(|(dimension, &index)| is_listed(entry * indices.len() + dimension, index))
+        indices
+            .iter()
+            .enumerate()
+            .all(|(dimension, &index)| is_listed(entry * indices.len() + dimension, index))
     };
     Some((0..entries).find(has_indices))
 }

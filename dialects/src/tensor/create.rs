@@ -2,8 +2,8 @@
 
 use isopass_ir::def::{RegionShape, Traits, TypeConstraint, Verdict};
 use isopass_ir::{
-    Attr, Body, Fold, MatchResult, Mixed, MixedList, Op, OpRef, Operands, Pattern, Region, Rewriter, Type, Value,
-    ops,
+    Attr, Body, Fold, MatchResult, Mixed, MixedList, Op, OpRef, Operands, Pattern, Region, Rewriter, Type,
+    Value, ops,
 };
 use smallvec::SmallVec;
 
@@ -119,7 +119,10 @@ pub(crate) fn declared_sizes(body: &Body, result: Value, dynamic_sizes: Operands
 /// Checks that there is an operand for each dynamic size of a result.
 pub(crate) fn check_dynamic_sizes(op: &OpRef<'_>, result: Value, sizes: Operands<'_>) -> Verdict {
     let (wanted, given) = (op.ctx().shape(op.type_of(result)).map_or(0, count_dynamic), sizes.len());
-    op.require(given == wanted, format_args!("has {given} size operands for a type with {wanted} dynamic sizes"))
+    op.require(
+        given == wanted,
+        format_args!("has {given} size operands for a type with {wanted} dynamic sizes"),
+    )
 }
 
 /// Checks that a region takes the indices of an element of `result`, and yields such an element.

@@ -5,7 +5,9 @@ use isopass_ir::{Attr, Body, DYNAMIC, Fold, MatchResult, Op, Pattern, Rewriter, 
 
 use super::create::declared_sizes;
 use super::types::{Ranked, TENSOR, is_tensor};
-use super::{Cast, DestinationStyle, Empty, Extract, ExtractSlice, Generate, Reshape, more_static, replace_by};
+use super::{
+    Cast, DestinationStyle, Empty, Extract, ExtractSlice, Generate, Reshape, more_static, replace_by,
+};
 use crate::{arith, bufferization};
 
 const WITH_DIMENSIONS: TypeConstraint = TypeConstraint::new("a tensor whose rank is not 0", |ctx, ty| {
@@ -79,7 +81,8 @@ pub(super) fn size_operand(body: &Body, tensor: Value, dimension: usize) -> Opti
 
 fn look_through_cast(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let dim = Dim::new(rewriter, op);
-    let (index, source) = (dim.index(), Cast::defining(rewriter, dim.source()).ok_or("the source is no cast")?.source());
+    let (index, source) =
+        (dim.index(), Cast::defining(rewriter, dim.source()).ok_or("the source is no cast")?.source());
     ensure(source != dim.source(), "the cast reads itself")?;
     ensure(WITH_DIMENSIONS.accepts(rewriter.ctx(), rewriter.ty(source)), "the tensor has rank 0")?;
     Dim::build(rewriter, source, index).result(Type::INDEX).replace(op);
@@ -97,7 +100,8 @@ fn ask_init(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 
 fn read_shape(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let dim = Dim::new(rewriter, op);
-    let (index, shape) = (dim.index(), Reshape::defining(rewriter, dim.source()).ok_or("the source is no reshape")?.shape());
+    let (index, shape) =
+        (dim.index(), Reshape::defining(rewriter, dim.source()).ok_or("the source is no reshape")?.shape());
     let element = Ranked::of(rewriter, shape).element;
     let mut size = Extract::build(rewriter, shape, &[index]).result(element).value();
     if element != Type::INDEX {

@@ -2,7 +2,8 @@
 
 use isopass_ir::def::Verdict;
 use isopass_ir::{
-    Attr, Body, Fold, MatchResult, Mixed, NoMatch, Op, OpRef, Pattern, Rewriter, Shape, Type, Value, ensure, ops,
+    Attr, Body, Fold, MatchResult, Mixed, NoMatch, Op, OpRef, Pattern, Rewriter, Shape, Type, Value, ensure,
+    ops,
 };
 use smallvec::SmallVec;
 
@@ -74,7 +75,9 @@ pub(super) fn check_slice(op: &OpRef<'_>, slice: &Slice, whole: Value, part: Val
     let sizes = slice.sizes.numbers();
     if part.element != whole.element || kept_dimensions(&sizes, part.shape).is_none() {
         let full = op.ctx().type_to_string(whole.with_shape(op.ctx(), &sizes));
-        return Err(op.error(format_args!("needs a slice of type '{full}', or that without dimensions of size 1")));
+        return Err(
+            op.error(format_args!("needs a slice of type '{full}', or that without dimensions of size 1"))
+        );
     }
     match slice.overrun(whole.shape) {
         Some(dimension) => Err(op.error(format_args!("reaches past the end of dimension #{dimension}"))),
@@ -121,7 +124,8 @@ fn fold(extract: ExtractSlice<'_>, constant: Option<Attr>) -> Fold {
     if body.ty(source) == ty && extract.slice().covers(body, Ranked::of(body, source).shape) {
         return Fold::value(source);
     }
-    let is_same_part = |insert: &InsertSlice<'_>| body.ty(insert.source()) == ty && insert.slice() == extract.slice();
+    let is_same_part =
+        |insert: &InsertSlice<'_>| body.ty(insert.source()) == ty && insert.slice() == extract.slice();
     InsertSlice::defining(body, source).filter(is_same_part).map(|insert| insert.source()).into()
 }
 
@@ -141,6 +145,8 @@ fn slice_before_cast(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     ensure(!has_constant_index(rewriter, op), "constant operands are made static first")?;
     let (slice, ty) = (extract.slice(), rewriter.ty(extract.result()));
     ensure(slice.overrun(Ranked::of(rewriter, source).shape).is_none(), "the slice is out of bounds")?;
-    ExtractSlice::build(rewriter, source, &slice.offsets, &slice.sizes, &slice.strides).result(ty).replace(op);
+    ExtractSlice::build(rewriter, source, &slice.offsets, &slice.sizes, &slice.strides)
+        .result(ty)
+        .replace(op);
     Ok(())
 }

@@ -5,7 +5,9 @@ use isopass_ir::{
 };
 
 use super::cast::{cast, more_static, replace_and_cast};
-use super::extract_slice::{check_slice, has_constant_index, kept_dimensions, matched_dimensions, with_static_list};
+use super::extract_slice::{
+    check_slice, has_constant_index, kept_dimensions, matched_dimensions, with_static_list,
+};
 use super::types::{RANKED, Ranked};
 use super::{DestinationStyle, ExtractSlice, producer};
 use crate::shaped::{Slice, compatible};
@@ -57,7 +59,8 @@ impl SliceInsertion<'_> {
     fn is_in_range(self) -> bool {
         let slice = self.slice();
         let is_natural = |entry: &Mixed| entry.number() >= 0;
-        Ranked::of(self.body, self.dest()).is_static() && slice.lists().iter().all(|list| list.iter().all(is_natural))
+        Ranked::of(self.body, self.dest()).is_static()
+            && slice.lists().iter().all(|list| list.iter().all(is_natural))
     }
 }
 
@@ -94,15 +97,20 @@ fn bypass_casts(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let (source, dest) = (more_static(rewriter, insert.source()), more_static(rewriter, insert.dest()));
     ensure(source.is_some() || dest.is_some(), "no tensor is a cast that forgets sizes")?;
     ensure(!has_constant_index(rewriter, op), "constant operands are made static first")?;
-    let (source, dest, mut slice) = (source.unwrap_or(insert.source()), dest.unwrap_or(insert.dest()), insert.slice());
+    let (source, dest, mut slice) =
+        (source.unwrap_or(insert.source()), dest.unwrap_or(insert.dest()), insert.slice());
     let shape = Ranked::of(rewriter, source).shape;
     let may_match = |size, kept| size == kept || (size != 1 && compatible(size, kept));
-    let kept = matched_dimensions(&slice.sizes.numbers(), shape, may_match).ok_or("the source does not fit")?;
+    let kept =
+        matched_dimensions(&slice.sizes.numbers(), shape, may_match).ok_or("the source does not fit")?;
     // Like mlir-opt, it takes over the source's sizes only up to the first that is dynamic.
     for (&dimension, &size) in kept.iter().zip(shape).take_while(|&(_, &size)| size != DYNAMIC) {
         slice.sizes[dimension] = Mixed::Static(size);
     }
-    ensure(kept_dimensions(&slice.sizes.numbers(), shape).is_some(), "the source has sizes that the slice lacks")?;
+    ensure(
+        kept_dimensions(&slice.sizes.numbers(), shape).is_some(),
+        "the source has sizes that the slice lacks",
+    )?;
     ensure(slice.overrun(Ranked::of(rewriter, dest).shape).is_none(), "the slice is out of bounds")?;
     replace(rewriter, op, source, dest, &slice)
 }
@@ -111,11 +119,14 @@ fn bypass_casts(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 fn replace(rewriter: &mut Rewriter<'_>, op: Op, source: Value, dest: Value, slice: &Slice) -> MatchResult {
     let Slice { offsets, sizes, strides } = slice;
     if rewriter.is(op, ParallelInsertSlice::KEY) {
-        SliceInsertion::build(rewriter, ParallelInsertSlice::KEY, source, dest, offsets, sizes, strides).replace(op);
+        SliceInsertion::build(rewriter, ParallelInsertSlice::KEY, source, dest, offsets, sizes, strides)
+            .replace(op);
         return Ok(());
     }
     let ty = rewriter.ty(dest);
     replace_and_cast(rewriter, op, ty, |rewriter| {
-        SliceInsertion::build(rewriter, InsertSlice::KEY, source, dest, offsets, sizes, strides).result(ty).value()
+        SliceInsertion::build(rewriter, InsertSlice::KEY, source, dest, offsets, sizes, strides)
+            .result(ty)
+            .value()
     })
 }

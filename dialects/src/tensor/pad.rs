@@ -66,7 +66,8 @@ impl Pad<'_> {
 
 /// The shape of a padded tensor, as far as the static amounts tell it.
 pub(super) fn padded_shape(source: &[i64], low: &[Mixed], high: &[Mixed]) -> Shape {
-    let padded = |((&size, low), high): ((&i64, &Mixed), &Mixed)| plus(plus(size, low.number()), high.number());
+    let padded =
+        |((&size, low), high): ((&i64, &Mixed), &Mixed)| plus(plus(size, low.number()), high.number());
     source.iter().zip(low).zip(high).map(padded).collect()
 }
 
@@ -76,10 +77,17 @@ pub(super) fn has_padded_shape(result: &[i64], padded: &[i64]) -> bool {
 }
 
 /// Builds a `pad` that takes over the region, the flag and the discardable attributes of `old`.
-pub(super) fn rebuild(rewriter: &mut Rewriter<'_>, old: Op, source: Value, [low, high]: [&MixedList; 2], ty: Type) -> Value {
+pub(super) fn rebuild(
+    rewriter: &mut Rewriter<'_>,
+    old: Op,
+    source: Value,
+    [low, high]: [&MixedList; 2],
+    ty: Type,
+) -> Value {
     let pad = Pad::new(rewriter, old);
     let (old_region, nofold, attrs) = (pad.region(), pad.nofold(), rewriter.discardable_attrs(old).to_vec());
-    let new = Pad::build(rewriter, source, low, high).set(Pad::NOFOLD, nofold).attrs(attrs).result(ty).finish();
+    let new =
+        Pad::build(rewriter, source, low, high).set(Pad::NOFOLD, nofold).attrs(attrs).result(ty).finish();
     let new = Pad::new(rewriter, new);
     let (region, result) = (new.region(), new.result());
     rewriter.take_blocks(old_region, region);
@@ -89,7 +97,10 @@ pub(super) fn rebuild(rewriter: &mut Rewriter<'_>, old: Op, source: Value, [low,
 fn verify(pad: Pad<'_>) -> Verdict {
     let [source, result] = [pad.source(), pad.result()].map(|tensor| Ranked::of(pad.body, tensor));
     let (low, high, rank) = (pad.low(), pad.high(), source.rank());
-    pad.require(low.len() == rank && high.len() == rank, format_args!("needs {rank} low and {rank} high amounts"))?;
+    pad.require(
+        low.len() == rank && high.len() == rank,
+        format_args!("needs {rank} low and {rank} high amounts"),
+    )?;
     let padded = padded_shape(source.shape, &low, &high);
     pad.require(are_natural(&padded), "cannot give a negative size")?;
     if has_padded_shape(result.shape, &padded) {
@@ -101,7 +112,11 @@ fn verify(pad: Pad<'_>) -> Verdict {
 
 fn keeps_static_type(pad: Pad<'_>) -> bool {
     let keeps_type = pad.type_of(pad.source()) == pad.type_of(pad.result());
-    keeps_type && Ranked::of(pad.body, pad.result()).is_static() && !pad.nofold() && !pad.crops() && is_pure(pad)
+    keeps_type
+        && Ranked::of(pad.body, pad.result()).is_static()
+        && !pad.nofold()
+        && !pad.crops()
+        && is_pure(pad)
 }
 
 fn is_pure(pad: Pad<'_>) -> bool {
@@ -141,7 +156,10 @@ fn pad_before_cast(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 fn absorb_later_cast(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let pad = Pad::new(rewriter, op);
     ensure(rewriter.has_one_use(pad.result()), "the result has several uses")?;
-    let cast = rewriter.users(pad.result()).find_map(|user| Cast::of(rewriter, user)).ok_or("the user is no cast")?;
+    let cast = rewriter
+        .users(pad.result())
+        .find_map(|user| Cast::of(rewriter, user))
+        .ok_or("the user is no cast")?;
     let (cast, ty) = (cast.op, rewriter.ty(cast.dest()));
     ensure(only_forgets(rewriter.ctx(), ty, rewriter.ty(pad.result())), "the cast forgets something")?;
     ensure(rewriter.block_of(cast) == rewriter.block_of(op), "the cast may not run")?;

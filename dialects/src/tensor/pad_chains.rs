@@ -23,10 +23,16 @@ pub(super) fn join(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     };
     let (low, high) = (pairs(second.low(), first.low()), pairs(second.high(), first.high()));
 
-    let known = |pairs: &[[Mixed; 2]]| -> MixedList { pairs.iter().map(|[a, b]| plus(a.number(), b.number())).collect() };
+    let known = |pairs: &[[Mixed; 2]]| -> MixedList {
+        pairs.iter().map(|[a, b]| plus(a.number(), b.number())).collect()
+    };
     let padded = padded_shape(Ranked::of(rewriter, source).shape, &known(&low), &known(&high));
-    ensure(has_padded_shape(Ranked::of(rewriter, second.result()).shape, &padded), "the result lacks static sizes")?;
-    let [high, low] = [high, low].map(|pairs| pairs.iter().map(|pair| sum(rewriter, pair)).collect::<MixedList>());
+    ensure(
+        has_padded_shape(Ranked::of(rewriter, second.result()).shape, &padded),
+        "the result lacks static sizes",
+    )?;
+    let [high, low] =
+        [high, low].map(|pairs| pairs.iter().map(|pair| sum(rewriter, pair)).collect::<MixedList>());
     let joint = rebuild(rewriter, op, source, [&low, &high], ty);
     replace_by(rewriter, op, joint)
 }
@@ -49,8 +55,12 @@ pub(super) fn join_across_slice(rewriter: &mut Rewriter<'_>, op: Op) -> MatchRes
     ensure(whole.rank() == Ranked::of(body, second_pad.source()).rank(), "a slice drops dimensions")?;
     let (first, mut joint) = (first_slice.slice(), second_slice.slice());
     ensure(first.strides.all_are(body, 1) && joint.strides.all_are(body, 1), "a stride is not 1")?;
-    ensure(first_pad.low().all_are(body, 0) && second_pad.low().all_are(body, 0), "a pad adds at the low end")?;
-    let [first_value, second_value] = [first_pad, second_pad].map(|pad| body.constant(pad.constant_padding()?));
+    ensure(
+        first_pad.low().all_are(body, 0) && second_pad.low().all_are(body, 0),
+        "a pad adds at the low end",
+    )?;
+    let [first_value, second_value] =
+        [first_pad, second_pad].map(|pad| body.constant(pad.constant_padding()?));
     ensure(first_value.is_some() && first_value == second_value, "they may add different values")?;
 
     let (first_high, low, mut high) = (first_pad.high(), second_pad.low(), second_pad.high());
@@ -73,7 +83,8 @@ pub(super) fn join_across_slice(rewriter: &mut Rewriter<'_>, op: Op) -> MatchRes
     }
     let shape = joint.sizes.numbers();
     ensure(joint.overrun(whole.shape).is_none(), "the joint slice is out of bounds")?;
-    let fits = has_padded_shape(Ranked::of(body, second_pad.result()).shape, &padded_shape(&shape, &low, &high));
+    let fits =
+        has_padded_shape(Ranked::of(body, second_pad.result()).shape, &padded_shape(&shape, &low, &high));
     ensure(fits, "the result lacks static sizes")?;
 
     let slice_type = whole.with_shape(body.ctx(), &shape);

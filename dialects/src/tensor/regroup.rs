@@ -107,7 +107,8 @@ impl ExpandShape<'_> {
     /// The sizes of the result: its type's where they are static, and else those of `output_shape`.
     pub fn sizes(self) -> MixedList {
         let declared = Ranked::of(self.body, self.result()).shape;
-        let size = |(&given, &declared): (&Mixed, &i64)| if declared == DYNAMIC { given } else { declared.into() };
+        let size =
+            |(&given, &declared): (&Mixed, &i64)| if declared == DYNAMIC { given } else { declared.into() };
         self.output_shape().iter().zip(declared).map(size).collect()
     }
 }
@@ -115,7 +116,10 @@ impl ExpandShape<'_> {
 fn verify_expand(expand: ExpandShape<'_>) -> Verdict {
     let [source, result] = expand.types();
     let (wanted, given) = (result.rank(), expand.output_shape().len());
-    expand.require(given == wanted, format_args!("needs {wanted} entries in its output_shape, but has {given}"))?;
+    expand.require(
+        given == wanted,
+        format_args!("needs {wanted} entries in its output_shape, but has {given}"),
+    )?;
     expand.check_types(result, source)
 }
 
@@ -165,7 +169,8 @@ fn reshape_splat(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 
 fn reshape_elements(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let regrouping = Regrouping::new(rewriter, op);
-    let from = FromElements::defining(rewriter, regrouping.src()).ok_or("the source does not list its elements")?;
+    let from =
+        FromElements::defining(rewriter, regrouping.src()).ok_or("the source does not list its elements")?;
     let (elements, ty) = (from.elements().to_vec(), rewriter.ty(regrouping.result()));
     ensure(rewriter.ctx().element_count(ty) == Some(elements.len() as u64), "the result has other elements")?;
     FromElements::build(rewriter, &elements).result(ty).replace(op);
@@ -176,7 +181,8 @@ fn reshape_elements(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 fn make_static(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let expand = ExpandShape::new(rewriter, op);
     let uncast = more_static(rewriter, expand.src()).ok_or("the source is no cast that forgets sizes")?;
-    let (groups, known) = (expand.groups().ok_or("the groups are malformed")?, Ranked::of(rewriter, uncast).shape);
+    let (groups, known) =
+        (expand.groups().ok_or("the groups are malformed")?, Ranked::of(rewriter, uncast).shape);
     let (source, [from, to], mut sizes) = (expand.src(), expand.types(), expand.sizes());
     for (group, _) in groups.iter().zip(known).filter(|&(_, &size)| size != DYNAMIC) {
         sizes[group.clone()].iter_mut().for_each(|size| *size = size.folded(rewriter, 0));
@@ -185,7 +191,8 @@ fn make_static(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let (shape, source_shape) = (sizes.numbers(), groups.collapse(&sizes.numbers()));
     let fits = are_natural(&shape) && are_natural(&source_shape) && all_compatible(&source_shape, known);
     ensure(fits, "the output shape does not fit the type before the cast")?;
-    let (source_type, ty) = (from.with_shape(rewriter.ctx(), &source_shape), to.with_shape(rewriter.ctx(), &shape));
+    let (source_type, ty) =
+        (from.with_shape(rewriter.ctx(), &source_shape), to.with_shape(rewriter.ctx(), &shape));
     replace_and_cast(rewriter, op, ty, |rewriter| {
         let source = cast(rewriter, source, source_type);
         Regrouping::build_to(rewriter, source, &groups, Some(&sizes), ty)

@@ -57,3 +57,15 @@ pub fn sizes(rewriter: &mut Rewriter<'_>, shaped: Value) -> MixedList {
     let rank = rewriter.ctx().shape(rewriter.ty(shaped)).map_or(0, <[i64]>::len);
     (0..rank).map(|dimension| size(rewriter, shaped, dimension)).collect()
 }
+
+/// The sum of sizes. It builds ops only if some are dynamic.
+pub(super) fn sum(rewriter: &mut Rewriter<'_>, sizes: &[Mixed]) -> Mixed {
+    let add = |so_far: Mixed, size: Mixed| match (so_far, size) {
+        (Mixed::Static(a), Mixed::Static(b)) => Mixed::Static(crate::shaped::plus(a, b)),
+        _ => {
+            let [a, b] = [so_far, size].map(|size| crate::shaped::index_value(rewriter, size));
+            Mixed::Dynamic(arith::binary(rewriter, arith::ADDI, a, b))
+        }
+    };
+    sizes.iter().copied().reduce(add).unwrap_or(Mixed::Static(0))
+}

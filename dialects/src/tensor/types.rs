@@ -49,7 +49,11 @@ impl<'c> Ranked<'c> {
 
     /// The type with these parts, but another shape.
     pub fn with_shape(self, ctx: &Context, shape: &[i64]) -> Type {
-        ctx.intern_type(TypeKind::Tensor { shape: shape.into(), element: self.element, encoding: self.encoding })
+        ctx.intern_type(TypeKind::Tensor {
+            shape: shape.into(),
+            element: self.element,
+            encoding: self.encoding,
+        })
     }
 
     /// The number of dimensions.

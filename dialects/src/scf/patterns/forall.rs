@@ -6,9 +6,9 @@ use isopass_ir::{
 use smallvec::{SmallVec, smallvec};
 
 use super::{Values, rebuild, replace_by_values, replace_kept};
-use crate::scf::forall::{DESTINATION, INSERT_SLICE};
 use crate::scf::{Forall, LoopRange, LoopRanges, block_end};
 use crate::shaped::{LEAST_STATIC, index_value};
+use crate::tensor::{InsertSlice, ParallelInsertSlice, SliceInsertion};
 
 pub(in crate::scf) fn all() -> [Pattern; 4] {
     [
@@ -58,8 +58,7 @@ fn make_bounds_static(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 /// The ops in the loop's `scf.forall.in_parallel`, if they are all known to insert a slice.
 fn updates(body: &Body, op: Op) -> Result<SmallVec<[Op; 4]>, &'static str> {
     let block = Forall::new(body, op).terminator().block();
-    let known =
-        body.ops(block).all(|update| body.op_name(update) == INSERT_SLICE && body.results(update).is_empty());
+    let known = body.ops(block).all(|update| body.is(update, ParallelInsertSlice::KEY));
     known.then(|| body.ops(block).collect()).ok_or("it has an unknown kind of update")
 }
 
@@ -96,7 +95,7 @@ fn drop_idle_outputs(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 
 /// The number of the output that an update inserts into.
 fn updated_output(body: &Body, update: Op, rank: usize) -> usize {
-    match body.value_def(body.operand(update, DESTINATION)) {
+    match body.value_def(body.operand(update, SliceInsertion::DEST)) {
         ValueDef::Argument(_, number) => number - rank,
         _ => unreachable!("a verified update inserts into a shared output"),
     }
@@ -136,8 +135,8 @@ fn run_once(rewriter: &mut Rewriter<'_>, op: Op, updates: &[Op], mut outputs: Va
     rewriter.splice_block(block, InsertPoint::Before(op), &outputs);
     for (&update, lane) in updates.iter().zip(lanes) {
         let mut spec = rewriter.spec_of(update);
-        spec.name = rewriter.ctx().op_name("tensor.insert_slice");
-        spec.operands[DESTINATION] = outputs[lane];
+        spec.name = rewriter.ctx().op_of(InsertSlice::KEY);
+        spec.operands[SliceInsertion::DEST] = outputs[lane];
         spec.results.push(rewriter.ty(outputs[lane]));
         let insert = rewriter.add(&spec);
         outputs[lane] = rewriter.result(insert, 0);

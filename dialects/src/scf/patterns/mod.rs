@@ -6,6 +6,7 @@ pub(super) mod conditionals;
 pub(super) mod counted;
 pub(super) mod forall;
 pub(super) mod regions;
+pub(super) mod tensor_casts;
 pub(super) mod while_loop;
 
 use isopass_ir::{Block, Body, InsertPoint, Op, OpSpec, Rewriter, Value};
