@@ -16,7 +16,6 @@ ops! {
         result output: MEMREF;
         .effect_on("input", Effects::READ)
         .effect_on("output", Effects::ALLOCATE)
-        .effect_on("output", Effects::WRITE)
         .format("$input attr-dict `:` type($input) `to` type($output)")
         .fold(|clone, _| {
             let uncast = memref::Cast::defining(clone.body, clone.input()).map(memref::Cast::source);
