@@ -8,6 +8,7 @@ macro_rules! keys {
     )*};
 }
 
+pub mod affine;
 pub mod arith;
 pub mod bufferization;
 pub mod cf;
@@ -31,6 +32,7 @@ use isopass_ir::def::{Dialect, RegisterError};
 type Constructor = fn() -> Dialect;
 
 const DIALECTS: &[(&str, Constructor)] = &[
+    ("affine", affine::dialect),
     ("arith", arith::dialect),
     ("bufferization", bufferization::dialect),
     ("cf", cf::dialect),

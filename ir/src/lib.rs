@@ -22,7 +22,7 @@ pub mod text;
 mod verify;
 
 pub use analysis::{Dominance, DominatorTree, SymbolTable, Symbols};
-pub use analysis::{NeedsGuard, Repetitions, RunsAtLeastOnce, StackBytes};
+pub use analysis::{InliningRule, NeedsGuard, Repetitions, RunsAtLeastOnce, StackBytes};
 pub use body::{
     Block, Blocks, Body, BodyId, Changes, Edit, EditError, FromProp, InsertPoint, IntoProp, Listener, MODULE,
     Mapping, Mixed, MixedList, Op, OpEvent, OpEventRecord, OpRef, OpSpec, Operands, Ops, PropSlot, Region,

@@ -12,6 +12,13 @@ pub struct NeedsGuard(pub fn(&Body, Op) -> bool);
 #[derive(Clone, Copy, Debug)]
 pub struct RunsAtLeastOnce(pub fn(&Body, Op) -> bool);
 
+/// An interface of a dialect whose ops are valid only in some places. It gets a callee, one of its ops, the caller
+/// and the call, and says whether the op may be inlined there. It is asked of the dialect's own ops, and of all ops
+/// if the call lies directly in one of its own.
+#[derive(Clone, Copy, Debug)]
+pub struct InliningRule(pub fn(&Body, Op, &Body, Op) -> bool);
+
+interface!(InliningRule);
 interface!(NeedsGuard);
 interface!(RunsAtLeastOnce);
 

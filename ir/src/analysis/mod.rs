@@ -7,6 +7,6 @@ mod stack;
 mod symbols;
 
 pub use dominance::{Dominance, DominatorTree};
-pub use guards::{NeedsGuard, RunsAtLeastOnce};
+pub use guards::{InliningRule, NeedsGuard, RunsAtLeastOnce};
 pub use stack::{Repetitions, StackBytes};
 pub use symbols::{SymbolTable, Symbols};

@@ -219,6 +219,11 @@ impl AttrConstraint {
         ctx.as_i64_array(attr).is_some()
     });
 
+    /// `affine_map<...>`
+    pub const AFFINE_MAP: Self = Self::new("an affine map", |ctx, attr| ctx.as_affine_map(attr).is_some());
+    /// `affine_set<...>`
+    pub const INTEGER_SET: Self = Self::new("an integer set", |ctx, attr| ctx.as_integer_set(attr).is_some());
+
     /// The attributes that pass a test. The description completes "must be ...".
     pub const fn new(description: &'static str, test: fn(&Context, Attr) -> bool) -> Self {
         Self::known(description, AttrSyntax::Full, test)

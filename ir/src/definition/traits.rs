@@ -55,6 +55,9 @@ bitflags::bitflags! {
         const CAST = 1 << 22;
         /// Stack memory that is allocated in its regions must not be used behind it.
         const ALLOCATION_SCOPE = 1 << 23;
+        /// The values that are defined directly in its regions are symbols to affine ops. That goes without saying
+        /// for a function or an isolated op.
+        const AFFINE_SCOPE = 1 << 57;
         /// Its result is memory on the stack.
         const STACK_ALLOCATION = 1 << 40;
         /// It may end the program, so what follows it may be defined only because it did not.

@@ -28,6 +28,7 @@ const NATIVE: &[(&str, Traits)] = &[
     ("IsIdempotent", Traits::IDEMPOTENT),
     ("IsInvolution", Traits::INVOLUTION),
     ("CastOpInterface::Trait", Traits::CAST),
+    ("AffineScope", Traits::AFFINE_SCOPE),
     ("AutomaticAllocationScope", Traits::ALLOCATION_SCOPE),
     ("SameVariadicOperandSize", Traits::SAME_VARIADIC_SIZE),
     ("SameVariadicResultSize", Traits::SAME_VARIADIC_SIZE),

@@ -2,7 +2,8 @@
 
 use isopass_ir::def::Traits;
 use isopass_ir::{
-    Block, Body, Context, InsertPoint, Loc, LocKind, Op, Rewriter, Splicer, StackBytes, Value, WalkOrder,
+    Block, Body, Context, InliningRule, InsertPoint, Loc, LocKind, Op, Rewriter, Splicer, StackBytes, Value,
+    WalkOrder,
 };
 use smallvec::SmallVec;
 
@@ -20,6 +21,8 @@ pub(super) struct Shape {
     pub(super) is_straight: bool,
     /// What it holds on the stack until it returns.
     pub(super) stack: StackBytes,
+    /// Whether the dialect of one of its ops has an [`InliningRule`].
+    has_rules: bool,
 }
 
 impl Shape {
@@ -52,6 +55,7 @@ impl Shape {
             ops: function.op_count(),
             is_straight,
             stack: function.stack_held_by(root),
+            has_rules: function.walk_region(region, WalkOrder::Pre).any(|op| rule_of(function, op).is_some()),
         })
     }
 
@@ -66,7 +70,21 @@ impl Shape {
             && body.attr(call, "no_inline").is_none()
             && (self.is_straight || takes_blocks)
             && fits(body, call, callee)
+            && self.keeps_rules(body, call, parent, callee)
     }
+
+    fn keeps_rules(self, body: &Body, call: Op, parent: Op, callee: &Body) -> bool {
+        let of_parent = rule_of(body, parent);
+        let is_allowed = |op| {
+            [of_parent, rule_of(callee, op)].into_iter().flatten().all(|rule| rule.0(callee, op, body, call))
+        };
+        (of_parent.is_none() && !self.has_rules)
+            || callee.walk_region(callee.region(callee.root(), 0), WalkOrder::Pre).all(is_allowed)
+    }
+}
+
+fn rule_of(body: &Body, op: Op) -> Option<&InliningRule> {
+    body.info(op).dialect(body.ctx())?.interface()
 }
 
 #[inline]

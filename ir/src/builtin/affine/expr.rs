@@ -46,13 +46,14 @@ enum Node {
     Binary(Arc<Binary>),
 }
 
-/// The last three fields follow from the first three. They spare the simplifier a walk at every step.
+/// The last four fields follow from the first three. They spare the simplifier a walk at every step.
 #[derive(Debug)]
 struct Binary {
     op: AffineOp,
     lhs: AffineExpr,
     rhs: AffineExpr,
     depth: usize,
+    size: usize,
     symbolic: bool,
     divisor: u64,
 }
@@ -94,7 +95,7 @@ impl AffineExpr {
     }
 
     /// Whether it names no dimension.
-    pub(crate) fn is_symbolic(&self) -> bool {
+    pub fn is_symbolic(&self) -> bool {
         match &self.0 {
             Node::Binary(binary) => binary.symbolic,
             leaf => !matches!(leaf, Node::Dim(_)),
@@ -115,7 +116,7 @@ impl AffineExpr {
     }
 
     /// The operands, if the outermost operator is `op`.
-    pub(crate) fn operands(&self, op: AffineOp) -> Option<(&Self, &Self)> {
+    pub fn operands(&self, op: AffineOp) -> Option<(&Self, &Self)> {
         match self.kind() {
             AffineKind::Binary(own, lhs, rhs) if own == op => Some((lhs, rhs)),
             _ => None,
@@ -123,7 +124,7 @@ impl AffineExpr {
     }
 
     /// The parts of `expression op constant`.
-    pub(crate) fn with_constant(&self, op: AffineOp) -> Option<(&Self, i64)> {
+    pub fn with_constant(&self, op: AffineOp) -> Option<(&Self, i64)> {
         let (lhs, rhs) = self.operands(op)?;
         Some((lhs, rhs.as_constant()?))
     }
@@ -133,12 +134,18 @@ impl AffineExpr {
         if let Node::Binary(binary) = &self.0 { binary.depth } else { 0 }
     }
 
+    /// How many operators it has when it is written out.
+    pub fn size(&self) -> usize {
+        if let Node::Binary(binary) = &self.0 { binary.size } else { 0 }
+    }
+
     /// Whether the form of the expression shows that `factor`, which is not zero, divides it.
     pub(super) fn is_multiple_of(&self, factor: i64) -> bool {
         self.divisor().is_multiple_of(factor.unsigned_abs())
     }
 
-    fn divisor(&self) -> u64 {
+    /// The largest number that divides it, as far as its form shows. That of zero is zero.
+    pub fn divisor(&self) -> u64 {
         match &self.0 {
             Node::Dim(_) | Node::Symbol(_) => 1,
             Node::Constant(value) => value.unsigned_abs(),
@@ -154,7 +161,8 @@ impl AffineExpr {
             _ => 1,
         };
         let (depth, symbolic) = (lhs.depth().max(rhs.depth()) + 1, lhs.is_symbolic() && rhs.is_symbolic());
-        Self(Node::Binary(Arc::new(Binary { op, lhs, rhs, depth, symbolic, divisor })))
+        let size = lhs.size().saturating_add(rhs.size()).saturating_add(1);
+        Self(Node::Binary(Arc::new(Binary { op, lhs, rhs, depth, size, symbolic, divisor })))
     }
 }
 
@@ -170,7 +178,8 @@ impl AffineOp {
         }
     }
 
-    pub(crate) fn apply(self, lhs: i64, rhs: i64) -> Option<i64> {
+    /// The result, unless it overflows or is undefined.
+    pub fn apply(self, lhs: i64, rhs: i64) -> Option<i64> {
         let inexact = || lhs % rhs != 0;
         let negative = (lhs < 0) != (rhs < 0);
         match self {
@@ -198,7 +207,7 @@ impl Hash for Binary {
     }
 }
 
-fn gcd(mut a: u64, mut b: u64) -> u64 {
+pub(super) fn gcd(mut a: u64, mut b: u64) -> u64 {
     while b != 0 {
         (a, b) = (b, a % b);
     }

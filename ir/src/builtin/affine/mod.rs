@@ -1,6 +1,9 @@
 //! Affine maps and integer sets.
 
+mod algebra;
+mod attrs;
 mod expr;
+mod linear;
 mod simplify;
 
 pub use expr::{AffineExpr, AffineKind, AffineOp};
@@ -67,6 +70,23 @@ pub enum AffineConstraint {
     Zero(AffineExpr),
     /// `expression >= 0`
     NonNegative(AffineExpr),
+}
+
+impl AffineConstraint {
+    /// What is compared with zero.
+    pub fn expr(&self) -> &AffineExpr {
+        let (Self::Zero(expr) | Self::NonNegative(expr)) = self;
+        expr
+    }
+
+    /// The same relation for another expression.
+    #[must_use]
+    pub fn with_expr(&self, expr: AffineExpr) -> Self {
+        match self {
+            Self::Zero(_) => Self::Zero(expr),
+            Self::NonNegative(_) => Self::NonNegative(expr),
+        }
+    }
 }
 
 /// `(d0, d1)[s0] : (constraints)`

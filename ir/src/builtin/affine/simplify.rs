@@ -24,7 +24,27 @@ impl AffineExpr {
         })
     }
 
-    fn by(&self, op: AffineOp, constant: i64) -> Self {
+    /// `self floordiv divisor`
+    #[must_use]
+    pub fn floor_div(&self, divisor: &Self) -> Self {
+        Self::binary(FloorDiv, self, divisor)
+    }
+
+    /// `self ceildiv divisor`
+    #[must_use]
+    pub fn ceil_div(&self, divisor: &Self) -> Self {
+        Self::binary(CeilDiv, self, divisor)
+    }
+
+    /// `self mod modulus`
+    #[must_use]
+    pub fn modulo(&self, modulus: &Self) -> Self {
+        Self::binary(Mod, self, modulus)
+    }
+
+    /// `self op constant`
+    #[must_use]
+    pub fn by(&self, op: AffineOp, constant: i64) -> Self {
         Self::binary(op, self, &Self::constant(constant))
     }
 }

@@ -78,8 +78,9 @@ proptest! {
     #[test]
     fn simplifying_and_printing_keep_the_value_of_an_expression((expr, value) in affine()) {
         let ctx = Context::new();
-        let map = ctx.intern_attr(AttrKind::AffineMap(Box::new(crate::AffineMap::new(2, 1, vec![expr]))));
-        for attr in [map, ctx.parse_attr(&ctx.attr_to_string(map)).unwrap()] {
+        let map = crate::AffineMap::new(2, 1, vec![expr]);
+        let (gathered, map) = (ctx.affine_map_attr(map.simplified()), ctx.affine_map_attr(map));
+        for attr in [map, gathered, ctx.parse_attr(&ctx.attr_to_string(map)).unwrap()] {
             let AttrKind::AffineMap(map) = ctx.attr_kind(attr) else { panic!("not a map") };
             prop_assert_eq!(map.evaluate(&DIMS, &SYMBOLS), Some(vec![value]));
         }

@@ -16,6 +16,7 @@ mod structured;
 mod types;
 
 pub use crate::definition::structured::Pos;
+pub use affine::AffineValues;
 pub(crate) use definitions::Definitions;
 pub(crate) use lexer::Cursor;
 

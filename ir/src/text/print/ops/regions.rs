@@ -82,6 +82,13 @@ impl OpPrinter<'_> {
         self.argument_loc(body.value_loc(value));
     }
 
+    /// Writes `%name`, with its location if those are printed.
+    pub fn argument_without_type(&mut self, value: Value) {
+        self.value(value);
+        let loc = self.body.value_loc(value);
+        self.argument_loc(loc);
+    }
+
     pub(super) fn lone_block(&mut self, block: Block) {
         self.label(block);
         self.ops_of(block, false);

@@ -2,7 +2,8 @@
 
 use super::Writer;
 use crate::limits::with_stack;
-use crate::{AffineConstraint, AffineExpr, AffineKind, AffineMap, AffineOp, IntegerSet};
+use crate::text::OpPrinter;
+use crate::{AffineConstraint, AffineExpr, AffineKind, AffineMap, AffineOp, IntegerSet, Value};
 
 impl Writer<'_> {
     pub(super) fn affine_map(&mut self, map: &AffineMap) {
@@ -52,58 +53,95 @@ impl Writer<'_> {
     }
 
     fn affine_expr(&mut self, expr: &AffineExpr) {
-        with_stack(|| match expr.kind() {
-            AffineKind::Dim(position) => self.affine_input("d", position),
-            AffineKind::Symbol(position) => self.affine_input("s", position),
-            AffineKind::Constant(value) => self.integer(value),
-            AffineKind::Binary(AffineOp::Add, lhs, rhs) => {
-                self.affine_expr(lhs);
-                self.affine_addend(rhs);
-            }
-            AffineKind::Binary(AffineOp::Mul, lhs, rhs) if rhs.as_constant() == Some(-1) => {
-                self.text("-");
-                self.affine_operand(lhs);
-            }
-            AffineKind::Binary(op, lhs, rhs) => {
-                self.affine_operand(lhs);
-                [" ", op.spelling(), " "].into_iter().for_each(|text| self.text(text));
-                self.affine_operand(rhs);
+        spell(expr, &mut |piece| match piece {
+            Piece::Text(text) => self.text(text),
+            Piece::Number(number) => self.integer(number),
+            Piece::Dim(position) => self.affine_input("d", position),
+            Piece::Symbol(position) => self.affine_input("s", position),
+        });
+    }
+}
+
+impl OpPrinter<'_> {
+    /// Writes an expression with values in place of its inputs, as in `%i + symbol(%n)`.
+    ///
+    /// # Panics
+    /// If it names a dimension or symbol that has no value.
+    pub fn affine_expr_of_values(&mut self, expr: &AffineExpr, dims: &[Value], symbols: &[Value]) {
+        spell(expr, &mut |piece| match piece {
+            Piece::Text(text) => self.text(text),
+            Piece::Number(number) => self.integer(number),
+            Piece::Dim(position) => self.value(dims[position as usize]),
+            Piece::Symbol(position) => {
+                self.text("symbol(");
+                self.value(symbols[position as usize]);
+                self.text(")");
             }
         });
     }
+}
 
-    /// Writes ` + term`, or a subtraction if the term has a negative constant.
-    fn affine_addend(&mut self, term: &AffineExpr) {
-        match (term.with_constant(AffineOp::Mul), term.as_constant()) {
-            (Some((base, -1)), _) => {
-                self.text(" - ");
-                if base.operands(AffineOp::Add).is_some() {
-                    self.affine_operand(base)
-                } else {
-                    self.affine_expr(base)
-                }
-            }
-            (Some((base, factor @ ..0)), _) => {
-                self.text(" - ");
-                self.affine_operand(base);
-                self.text(" * ");
-                self.integer(factor.wrapping_neg());
-            }
-            (_, Some(value @ ..0)) => {
-                self.text(" - ");
-                self.integer(value.wrapping_neg());
-            }
-            _ => {
-                self.text(" + ");
-                self.affine_expr(term);
-            }
+enum Piece {
+    Text(&'static str),
+    Number(i64),
+    Dim(u32),
+    Symbol(u32),
+}
+
+fn spell(expr: &AffineExpr, write: &mut dyn FnMut(Piece)) {
+    match expr.kind() {
+        AffineKind::Dim(position) => write(Piece::Dim(position)),
+        AffineKind::Symbol(position) => write(Piece::Symbol(position)),
+        AffineKind::Constant(value) => write(Piece::Number(value)),
+        AffineKind::Binary(AffineOp::Add, lhs, rhs) => with_stack(|| {
+            spell(lhs, write);
+            spell_addend(rhs, write);
+        }),
+        AffineKind::Binary(AffineOp::Mul, lhs, rhs) if rhs.as_constant() == Some(-1) => {
+            write(Piece::Text("-"));
+            spell_operand(lhs, write);
+        }
+        AffineKind::Binary(op, lhs, rhs) => {
+            spell_operand(lhs, write);
+            [" ", op.spelling(), " "].into_iter().for_each(|text| write(Piece::Text(text)));
+            spell_operand(rhs, write);
         }
     }
+}
 
-    fn affine_operand(&mut self, expr: &AffineExpr) {
-        let compound = matches!(expr.kind(), AffineKind::Binary(..));
-        self.text(if compound { "(" } else { "" });
-        self.affine_expr(expr);
-        self.text(if compound { ")" } else { "" });
+/// Writes ` + term`, or a subtraction if the term has a negative constant.
+fn spell_addend(term: &AffineExpr, write: &mut dyn FnMut(Piece)) {
+    match (term.with_constant(AffineOp::Mul), term.as_constant()) {
+        (Some((base, -1)), _) => {
+            write(Piece::Text(" - "));
+            if base.operands(AffineOp::Add).is_some() {
+                spell_operand(base, write)
+            } else {
+                spell(base, write)
+            }
+        }
+        (Some((base, factor @ ..0)), _) => {
+            write(Piece::Text(" - "));
+            spell_operand(base, write);
+            write(Piece::Text(" * "));
+            write(Piece::Number(factor.wrapping_neg()));
+        }
+        (_, Some(value @ ..0)) => {
+            write(Piece::Text(" - "));
+            write(Piece::Number(value.wrapping_neg()));
+        }
+        _ => {
+            write(Piece::Text(" + "));
+            spell(term, write);
+        }
     }
+}
+
+fn spell_operand(expr: &AffineExpr, write: &mut dyn FnMut(Piece)) {
+    if !matches!(expr.kind(), AffineKind::Binary(..)) {
+        return spell(expr, write);
+    }
+    write(Piece::Text("("));
+    with_stack(|| spell(expr, write));
+    write(Piece::Text(")"));
 }
