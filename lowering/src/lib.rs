@@ -1,6 +1,16 @@
 //! The passes that name dialects: from tensors to buffers, to loops, to the llvm dialect and to LLVM IR.
 
+mod arith_expand;
+mod control_flow;
+mod lower_affine;
+mod memref_views;
+
 use isopass_runtime::PassRegistry;
 
 /// Adds every pass of this crate to a registry.
-pub fn register(_registry: &mut PassRegistry) {}
+pub fn register(registry: &mut PassRegistry) {
+    registry.register(arith_expand::pass());
+    registry.register(control_flow::pass());
+    registry.register(lower_affine::pass());
+    memref_views::passes().into_iter().for_each(|pass| registry.register(pass));
+}

@@ -160,7 +160,7 @@ impl Application {
     }
 
     /// With the one result of `inner` in place of an operand, unless that is too large or no longer affine.
-    fn with_operand_replaced(&self, number: usize, inner: &Self) -> Option<Self> {
+    pub(super) fn with_operand_replaced(&self, number: usize, inner: &Self) -> Option<Self> {
         let dims = self.map.dims() as usize;
         let mut inputs = Inputs::default();
         let mut place = |(at, &value): (usize, &Value)| {

@@ -98,7 +98,9 @@ fn role_of_size(body: &Body, dim: Op) -> Role {
         return Role::Symbol;
     }
     let states_sizes = |op: Op| {
-        [memref::ALLOC, memref::VIEW, memref::SUBVIEW, memref::CAST].iter().any(|&key| body.is(op, key))
+        [memref::ALLOC, memref::VIEW, memref::SUBVIEW, memref::CAST, memref::REINTERPRET_CAST]
+            .iter()
+            .any(|&key| body.is(op, key))
     };
     let index = body.constant(index).and_then(|index| usize::try_from(body.ctx().as_i64(index)?).ok());
     let Some(index) = index.filter(|_| body.defining_op(shaped).is_some_and(states_sizes)) else {

@@ -1,13 +1,13 @@
 //! The folds and patterns of `linearize_index` and `delinearize_index`.
 
 use isopass_ir::{
-    AffineExpr, AffineOp, Attr, Fold, Folded, InsertPoint, MatchResult, Mixed, MixedList, Op, OpRef, Pattern,
-    Rewriter, Type, Value, ValueDef, ensure,
+    AffineExpr, AffineMap, AffineOp, Attr, Body, Fold, Folded, InsertPoint, MatchResult, Mixed, MixedList,
+    Op, OpRef, Pattern, Rewriter, Type, Value, ValueDef, ensure,
 };
 use smallvec::SmallVec;
 
-use crate::affine::application::is_acyclic;
-use crate::affine::{Basis, DelinearizeIndex, LinearizeIndex, apply, delinearize, linearize};
+use crate::affine::application::{is_acyclic, reads_back};
+use crate::affine::{Application, Basis, DelinearizeIndex, LinearizeIndex, apply, delinearize, linearize};
 use crate::arith;
 
 type Values = SmallVec<[Value; 4]>;
@@ -220,12 +220,16 @@ fn cancel_run(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let run = run.filter(|_| is_acyclic(rewriter, op)).ok_or("no indices in a row were split from one")?;
     let split = DelinearizeIndex::new(rewriter, run.source);
     let (place, split_by) = (split.linear_index(), split.basis());
+    let mut merged_size = None;
     let merged_index = if run.length == split_by.len() {
         place
     } else {
         // The source is split in two steps, so that the run's value exists.
         let at_source = &mut rewriter.at(InsertPoint::Before(run.source));
         let coarse = merge_sizes(at_source, &split_by, run.first_result, run.length);
+        if split_by[run.first_result] == basis[run.first_index] {
+            merged_size = Some(coarse[run.first_result]);
+        }
         let mut results = delinearize(at_source, place, &coarse);
         let merged_index = results.remove(run.first_result);
         let fine: Basis = split_by[run.first_result..][..run.length].iter().copied().collect();
@@ -236,9 +240,15 @@ fn cancel_run(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     };
     indices.drain(run.first_index + 1..run.first_index + run.length);
     indices[run.first_index] = merged_index;
-    let basis = LinearizeIndex::new(rewriter, op).basis();
-    let merged = merge_sizes(rewriter, &basis, run.first_index, run.length);
-    relinearize(rewriter, op, &indices, &merged)
+    let mut basis = LinearizeIndex::new(rewriter, op).basis();
+    match merged_size {
+        Some(size) => {
+            basis.drain(run.first_index + 1..run.first_index + run.length);
+            basis[run.first_index] = size;
+        }
+        None => basis = merge_sizes(rewriter, &basis, run.first_index, run.length),
+    }
+    relinearize(rewriter, op, &indices, &basis)
 }
 
 /// The basis with the product of some neighbouring sizes in their place.
@@ -247,4 +257,32 @@ fn merge_sizes(rewriter: &mut Rewriter<'_>, basis: &Basis, first: usize, length:
     let product = (0..length as u32).map(AffineExpr::symbol).fold(AffineExpr::constant(1), |a, b| &a * &b);
     let merged = factors.map(|factors| apply(rewriter, &product, &factors));
     basis[..first].iter().copied().chain([merged]).chain(basis[first + length..].iter().copied()).collect()
+}
+
+/// The map with the place that a `delinearize_index` split, if it only puts that together again. Where `%a` splits
+/// `%x` by 20, `%a#0 * 20 + %a#1` is `%x`.
+///
+/// The last index is written as the place less the others, and it has worked if those cancel.
+pub(super) fn with_split_undone(body: &Body, application: &Application) -> Option<Application> {
+    application.operands.iter().enumerate().find_map(|(number, &value)| {
+        let split = DelinearizeIndex::defining(body, value).filter(|split| is_acyclic(body, split.op))?;
+        let indices = split.multi_index().to_vec();
+        if indices.len() < 2 || indices.last() != Some(&value) {
+            return None;
+        }
+        let mut last = AffineExpr::dim(0);
+        let (mut operands, mut stride) = (vec![split.linear_index()], 1i64);
+        for (&index, size) in indices.iter().rev().skip(1).zip(split.basis().inner().rev()) {
+            stride = stride.checked_mul(static_size(size)?)?;
+            last = &last - &AffineExpr::dim(operands.len() as u32).by(AffineOp::Mul, stride);
+            operands.push(index);
+        }
+        let last =
+            Application::new(&AffineMap::new(operands.len() as u32, 0, vec![last]), operands).canonical(body);
+        let joined = application.with_operand_replaced(number, &last)?.canonical(body);
+        let joined =
+            joined.with_results(joined.map.results().iter().map(AffineExpr::simplified)).canonical(body);
+        let has_cancelled = !joined.operands.iter().any(|operand| indices.contains(operand));
+        (has_cancelled && joined.map.results().iter().all(reads_back)).then_some(joined)
+    })
 }

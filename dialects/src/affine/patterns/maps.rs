@@ -1,8 +1,8 @@
 //! Simplifying the map of an op, and the folds and patterns of `apply`, `min` and `max`.
 
 use isopass_ir::{
-    AffineExpr, AffineKind, AffineMap, Attr, Context, Fold, MatchResult, Op, OpRef, Pattern, Rewriter, Type,
-    ensure,
+    AffineExpr, AffineKind, AffineMap, AffineOp, Attr, Context, Fold, MatchResult, Op, OpRef, Pattern,
+    Rewriter, Type, ensure,
 };
 use smallvec::SmallVec;
 
@@ -18,6 +18,7 @@ pub(in crate::affine) fn simplify(slot: usize, group: usize) -> Pattern {
         let old =
             Application::new(OpRef::new(rewriter, op).required_prop(slot), rewriter.operand_group(op, group));
         let new = old.composed(rewriter).canonical(rewriter).narrowed(rewriter);
+        let new = super::indices::with_split_undone(rewriter, &new).unwrap_or(new);
         ensure(new != old, "the map is as simple as it gets")?;
         ensure(
             !rewriter.is(op, Apply::KEY) || new.suits_apply(rewriter),
@@ -56,9 +57,29 @@ pub(in crate::affine) fn fold_apply(apply: Apply<'_>, constants: &[Option<Attr>]
     match map.results()[0].kind() {
         AffineKind::Dim(position) => apply.map_operands().get(position as usize).into(),
         AffineKind::Symbol(position) => apply.map_operands().get((map.dims() + position) as usize).into(),
-        AffineKind::Binary(..) if constants.iter().all(Option::is_none) => Fold::Unchanged,
-        _ => extreme(ctx, map, constants, true).map(|number| ctx.i64_attr(Type::INDEX, number)).into(),
+        AffineKind::Binary(..) if map.inputs() > 0 && constants.iter().all(Option::is_none) => {
+            Fold::Unchanged
+        }
+        _ => {
+            let result = &with_constants(ctx, map, constants)[0];
+            let poison =
+                || has_undefined_constant(result).then(|| ctx.parse_attr("#ub.poison").ok()).flatten();
+            result.as_constant().map(|number| ctx.i64_attr(Type::INDEX, number)).or_else(poison).into()
+        }
     }
+}
+
+/// Whether it divides a number by zero, or takes its remainder by a number that is not positive.
+fn has_undefined_constant(expr: &AffineExpr) -> bool {
+    expr.any_part(&mut |part| match part.kind() {
+        AffineKind::Binary(op, lhs, rhs) if lhs.as_constant().is_some() => {
+            matches!(
+                (op, rhs.as_constant()),
+                (AffineOp::FloorDiv | AffineOp::CeilDiv, Some(0)) | (AffineOp::Mod, Some(..=0))
+            )
+        }
+        _ => false,
+    })
 }
 
 pub(in crate::affine) fn fold_extreme(
