@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 use isopass_ir::def::OpName;
-use isopass_ir::{Block, Body, InsertPoint, Op, OpSpec, Rewriter, Type, UNREALIZED_CAST, Value};
+use isopass_ir::{Block, Body, InsertPoint, Op, OpSpec, Rewriter, SymbolTable, Type, UNREALIZED_CAST, Value};
 use smallvec::SmallVec;
 
 use super::{TypeConverter, Values};
@@ -16,12 +16,14 @@ pub(super) struct Casts {
     ahead: HashMap<Value, Op>,
     /// The blocks whose arguments have changed, to which unconverted ops may still branch.
     pub(super) converted_blocks: Vec<Block>,
+    /// The symbol tables of this body in which a pattern has looked something up.
+    pub(super) tables: HashMap<Op, SymbolTable>,
 }
 
 impl Casts {
     pub(super) fn new(body: &Body) -> Self {
-        let (made, ahead, converted_blocks) = Default::default();
-        Self { name: body.ctx().op_of(UNREALIZED_CAST), made, ahead, converted_blocks }
+        let (made, ahead, converted_blocks, tables) = Default::default();
+        Self { name: body.ctx().op_of(UNREALIZED_CAST), made, ahead, converted_blocks, tables }
     }
 
     /// `value` as these types: what it was cast from, or else the results of a new cast behind its definition.
@@ -64,6 +66,25 @@ impl Casts {
         if body.is_used(old) {
             let cast = self.cast(body, point, body.value_loc(old), new, &[body.ty(old)]);
             body.replace_uses(old, body.result(cast, 0));
+        }
+    }
+
+    /// Gives a value another type in place. The users that need the old one get a cast at `point`.
+    pub(super) fn retype(&mut self, body: &mut Body, value: Value, new: Type, point: InsertPoint) {
+        let old = body.ty(value);
+        body.set_type(value, new);
+        if !body.is_used(value) {
+            return;
+        }
+        let cast = self.cast(body, point, body.value_loc(value), &[value], &[old]);
+        let as_before = body.result(cast, 0);
+        body.replace_uses(value, as_before);
+        body.set_operand(cast, 0, value);
+        if let Some(ahead) = self.ahead.remove(&value)
+            && body.has_op(ahead)
+            && body.result_types(ahead).eq([new])
+        {
+            body.replace(ahead, &[value]).expect("the cast has one result");
         }
     }
 

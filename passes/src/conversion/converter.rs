@@ -2,8 +2,9 @@
 
 use std::ops::{Deref, DerefMut};
 
+use isopass_ir::def::Traits;
 use isopass_ir::{
-    Attr, Block, Body, InsertPoint, MatchResult, NoMatch, Op, Region, Rewriter, Type, UNREALIZED_CAST, Value,
+    Attr, Block, Body, Ident, InsertPoint, MatchResult, NoMatch, Op, OpSpec, Region, Rewriter, SymbolTable, Type, UNREALIZED_CAST, Value,
 };
 use isopass_runtime::OuterSymbols;
 use smallvec::SmallVec;
@@ -44,6 +45,18 @@ impl<'a> Converter<'a> {
     /// The symbols beside the function, if the pass [asked for them](isopass_runtime::PassDef::reading_outer_symbols).
     pub fn outer_symbols(&self) -> Option<&'a OuterSymbols> {
         self.outer_symbols
+    }
+
+    /// A property or attribute of the symbol that `user` means by this name. One outside the function is seen as it
+    /// was before the pass, and only if the pass [asked for that](isopass_runtime::PassDef::reading_outer_symbols).
+    pub fn symbol_attr(&mut self, user: Op, symbol: Ident, name: &str) -> Option<Attr> {
+        let body: &Body = &self.rewriter;
+        let is_table = |&op: &Op| op != user && body.has_traits(op, Traits::SYMBOL_TABLE);
+        let Some(table) = body.ancestors(user).find(is_table) else {
+            return body.ctx().find_entry(&self.outer_symbols?.get(symbol)?.attrs, name);
+        };
+        let table = self.casts.tables.entry(table).or_insert_with(|| SymbolTable::new(body, table));
+        body.attr(table.get(symbol).filter(|&op| body.has_op(op))?, name)
     }
 
     /// The one type that a type becomes.
@@ -139,6 +152,37 @@ impl Converter<'_> {
         self.erase_op(op);
     }
 
+    /// [Redefines](Body::redefine) an op, and converts its operands and results in place. This is the quickest way
+    /// to turn one op into another.
+    ///
+    /// # Errors
+    /// If one of their types does not become exactly one type. Nothing has changed then.
+    pub fn redefine_converted(&mut self, op: Op, spec: &OpSpec) -> MatchResult {
+        let mut changes_types = false;
+        for ty in self.operand_types(op).chain(self.result_types(op)) {
+            changes_types |= self.converted_type(ty)? != ty;
+        }
+        if changes_types {
+            for number in 0..self.operands(op).len() {
+                let operand = self.converted(self.operand(op, number))?;
+                self.set_operand(op, number, operand);
+            }
+            for result in self.results(op) {
+                self.retype(result, InsertPoint::After(op))?;
+            }
+        }
+        self.redefine(op, spec);
+        Ok(())
+    }
+
+    fn retype(&mut self, value: Value, point: InsertPoint) -> MatchResult {
+        let ty = self.converted_type(self.ty(value))?;
+        if ty != self.ty(value) {
+            self.casts.retype(&mut self.rewriter, value, ty, point);
+        }
+        Ok(())
+    }
+
     /// Gives the uses of one value to its converted form. A cast, if one is needed, is built at the converter's place.
     pub fn replace_value(&mut self, old: Value, new: &[Value]) {
         let point = self.point();
@@ -158,6 +202,10 @@ impl Converter<'_> {
             types.convert(self.ctx(), self.ty(old)).ok_or_else(|| self.unconvertible(self.ty(old)))
         };
         let new_types: Vec<&[Type]> = old_arguments.iter().map(convert).collect::<Result<_, _>>()?;
+        self.casts.converted_blocks.push(block);
+        if new_types.iter().all(|new| new.len() == 1) {
+            return old_arguments.iter().rev().try_for_each(|&old| self.retype(old, InsertPoint::Start(block)));
+        }
         let mut replacements = Vec::with_capacity(old_arguments.len());
         for (&old, new_types) in old_arguments.iter().zip(new_types) {
             let loc = self.value_loc(old);
@@ -168,7 +216,6 @@ impl Converter<'_> {
             self.casts.replace(&mut self.rewriter, old, &new, InsertPoint::Start(block));
         }
         self.drop_args(block, |number| number < old_arguments.len());
-        self.casts.converted_blocks.push(block);
         Ok(())
     }
 

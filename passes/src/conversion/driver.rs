@@ -1,6 +1,6 @@
 //! Visits each op once, and each op that a pattern builds right after that pattern.
 
-use isopass_ir::{Body, Diagnostic, Edit, NoMatch, Op, UNREALIZED_CAST, WalkOrder};
+use isopass_ir::{Body, Diagnostic, Edit, NoMatch, Op, OpSpec, UNREALIZED_CAST, WalkOrder};
 use isopass_runtime::{Failure, Task};
 
 use super::casts::{self, Casts};
@@ -17,6 +17,9 @@ pub(super) fn run(
     root: Op,
     with_root: bool,
 ) -> Result<(), Failure> {
+    if conversion.folds_first {
+        fold_all(conversion, task, body, root);
+    }
     // An op with a nested body is converted there, by its own task.
     let is_ours =
         |&op: &Op| if op == root { with_root } else { body.is_plain(op) || body.nested(op).is_none() };
@@ -27,7 +30,10 @@ pub(super) fn run(
         return Ok(());
     }
     if !conversion.is_backward {
+        let splits_blocks = |&mut (op, _): &mut (Op, u8)| conversion.plan(body.info(op)).splits_blocks;
+        let deferred: Vec<(Op, u8)> = pending.extract_if(.., splits_blocks).collect();
         pending.reverse();
+        pending.splice(0..0, deferred);
     }
     let mut driver = Driver {
         conversion,
@@ -46,6 +52,21 @@ pub(super) fn run(
     driver.casts.finish(body, &conversion.types);
     body.place_requested_symbols();
     outcome
+}
+
+fn fold_all(conversion: &Conversion, task: &mut Task<'_>, body: &mut Body, root: Op) {
+    let with_fold = |op| Some((op, conversion.plan(body.info(op)).first_fold.as_ref()?));
+    let foldable: Vec<_> = body.walk(root, WalkOrder::Pre).filter(|&op| op != root).filter_map(with_fold).collect();
+    let is_convertible = |body: &Body, constant: &OpSpec| {
+        let (ctx, types) = (body.ctx(), &conversion.types);
+        !conversion.plan(ctx.op_info(constant.name)).patterns.is_empty()
+            && constant.results.iter().all(|&ty| types.convert(ctx, ty).is_some())
+    };
+    for (op, rewrite) in foldable {
+        if body.has_op(op) {
+            task.rewrite(rewrite, body, op, |body| crate::greedy::fold_if(body, op, is_convertible));
+        }
+    }
 }
 
 impl Plan {
@@ -117,7 +138,10 @@ impl<'c> Driver<'c> {
             match task.rewrite(rewrite, body, op, attempt) {
                 Some(Ok(())) => {
                     // An op that was changed in place may need more.
-                    if body.has_op(op) && (must_go || body.info(op).id() != name) {
+                    if body.has_op(op)
+                        && (must_go || body.info(op).id() != name)
+                        && self.conversion.plan(body.info(op)).has_work()
+                    {
                         self.pending.push((op, generation + 1));
                     }
                     self.catch_up(body, generation + 1);

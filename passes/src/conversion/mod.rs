@@ -56,6 +56,7 @@ pub struct Conversion {
     for_any_op: Vec<ConversionPattern>,
     is_backward: bool,
     folds: bool,
+    folds_first: bool,
     /// By the index of the op's name.
     plans: OnceTable<Plan, 256>,
 }
@@ -64,6 +65,10 @@ pub struct Conversion {
 struct Plan {
     legality: Option<Legality>,
     fold: Option<Rewrite>,
+    /// The fold to try before any op is converted.
+    first_fold: Option<Rewrite>,
+    /// Whether one of its patterns splits blocks.
+    splits_blocks: bool,
     /// The highest benefit first.
     patterns: Vec<(ConversionPattern, Rewrite)>,
 }
@@ -72,7 +77,7 @@ impl Conversion {
     /// A conversion with no patterns yet.
     pub fn new(target: Target, types: TypeConverter) -> Self {
         let (patterns, for_any_op, plans) = Default::default();
-        Self { target, types, patterns, for_any_op, is_backward: false, folds: false, plans }
+        Self { target, types, patterns, for_any_op, is_backward: false, folds: false, folds_first: false, plans }
     }
 
     /// Adds patterns, which may be ordinary ones. Those of equal benefit are tried in this order.
@@ -98,6 +103,13 @@ impl Conversion {
     #[must_use]
     pub fn folding(self) -> Self {
         Self { folds: true, ..self }
+    }
+
+    /// Folds the ops that are not legal before it converts any, while no cast hides a constant. A fold is left
+    /// out if the constant that it makes could not be converted.
+    #[must_use]
+    pub fn folding_first(self) -> Self {
+        Self { folds_first: true, ..self }
     }
 
     /// Converts the ops under `root`, without entering nested bodies.
@@ -132,13 +144,14 @@ impl Conversion {
         let named = |pattern: &ConversionPattern| {
             (pattern.clone(), Rewrite::named(Tag::APPLY_PATTERN, pattern.name()))
         };
-        let folds = self.folds
-            && !patterns.is_empty()
-            && info.can_fold()
-            && !info.traits().contains(isopass_ir::def::Traits::CONSTANT);
+        let legality = self.target.legality(info);
+        let can_fold = info.can_fold() && !info.traits().contains(isopass_ir::def::Traits::CONSTANT);
+        let fold_if = |wanted: bool| (wanted && can_fold).then(|| Rewrite::named(Tag::FOLD, info.name()));
         Plan {
-            legality: self.target.legality(info),
-            fold: folds.then(|| Rewrite::named(Tag::FOLD, info.name())),
+            fold: fold_if(self.folds && !patterns.is_empty()),
+            first_fold: fold_if(self.folds_first && !matches!(legality, Some(Legality::Legal))),
+            legality,
+            splits_blocks: patterns.iter().any(|pattern| pattern.splits_blocks),
             patterns: patterns.into_iter().map(named).collect(),
         }
     }

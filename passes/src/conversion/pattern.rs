@@ -18,6 +18,7 @@ pub struct ConversionPattern {
     name: Text,
     root: Option<Text>,
     benefit: u16,
+    pub(super) splits_blocks: bool,
     pub(super) apply: Arc<Apply>,
 }
 
@@ -28,7 +29,7 @@ impl ConversionPattern {
         root: impl Into<Text>,
         apply: impl Fn(&mut Converter<'_>, Op) -> MatchResult + Send + Sync + 'static,
     ) -> Self {
-        Self { name: name.into(), root: Some(root.into()), benefit: 1, apply: Arc::new(apply) }
+        Self { name: name.into(), root: Some(root.into()), benefit: 1, splits_blocks: false, apply: Arc::new(apply) }
     }
 
     /// A pattern that keeps the op and converts only types: of its operands and results, of the arguments of its
@@ -41,6 +42,13 @@ impl ConversionPattern {
     #[must_use]
     pub fn with_benefit(self, benefit: u16) -> Self {
         Self { benefit, ..self }
+    }
+
+    /// Says that it splits its op's block. Such ops are converted after all others, the last one first, so that no
+    /// op is moved twice.
+    #[must_use]
+    pub fn splitting_blocks(self) -> Self {
+        Self { splits_blocks: true, ..self }
     }
 
     /// Its name in traces, breakpoints and errors.
@@ -65,6 +73,7 @@ impl From<Pattern> for ConversionPattern {
             name: pattern.name().to_owned().into(),
             root: pattern.root_name().map(|root| root.to_owned().into()),
             benefit: pattern.benefit(),
+            splits_blocks: false,
             apply: Arc::new(move |cx, op| {
                 ensure(pattern.is_worth_trying(cx, op), "its operand comes from another op")?;
                 pattern.apply(cx, op)

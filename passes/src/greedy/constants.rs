@@ -112,13 +112,19 @@ pub(crate) fn home_of(body: &Body, mut block: Block, root: Op) -> Block {
 /// Folds an op, if it can be, and says whether it is gone.
 #[inline(always)]
 pub(crate) fn fold(body: &mut Body, op: Op) -> Option<bool> {
+    fold_if(body, op, |_, _| true)
+}
+
+/// Like [`fold`], unless that would make a constant op which is not `welcome`.
+#[inline(always)]
+pub(crate) fn fold_if(body: &mut Body, op: Op, welcome: impl Fn(&Body, &OpSpec) -> bool) -> Option<bool> {
     let operands = body.operands(op);
     let found = match (operands.get(0), operands.get(1), operands.len()) {
         (Some(lhs), Some(rhs), 2) => body.fold(op, &[body.constant(lhs), body.constant(rhs)]),
         _ => body.fold(op, &body.constant_operands(op)),
     };
     match found {
-        Fold::Replace(results) => replace(body, op, &results).map(|()| true),
+        Fold::Replace(results) => replace(body, op, &results, welcome).map(|()| true),
         Fold::Update(edit) => {
             edit(body, op);
             Some(false)
@@ -128,7 +134,7 @@ pub(crate) fn fold(body: &mut Body, op: Op) -> Option<bool> {
 }
 
 #[inline(never)]
-fn replace(body: &mut Body, op: Op, results: &[Folded]) -> Option<()> {
+fn replace(body: &mut Body, op: Op, results: &[Folded], welcome: impl Fn(&Body, &OpSpec) -> bool) -> Option<()> {
     let mut values = SmallVec::<[Value; 2]>::new();
     let mut constants = SmallVec::<[(usize, OpSpec); 1]>::new();
     for (old, folded) in body.results(op).zip(results) {
@@ -145,6 +151,7 @@ fn replace(body: &mut Body, op: Op, results: &[Folded]) -> Option<()> {
         });
     }
     (results.len() == body.results(op).len()).then_some(())?;
+    constants.iter().all(|(_, spec)| welcome(body, spec)).then_some(())?;
     let mut rewriter = Rewriter::before(body, op);
     for (number, spec) in &constants {
         let constant = rewriter.add(spec);

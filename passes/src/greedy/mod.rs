@@ -8,7 +8,7 @@ use isopass_ir::def::Traits;
 use isopass_ir::{Body, Diagnostic, Op, Severity, WalkOrder};
 use isopass_runtime::{Action, Failure, Rewrite, Task};
 
-pub(crate) use constants::{fold, home_of};
+pub(crate) use constants::{fold, fold_if, home_of};
 pub use patterns::PatternSet;
 
 use crate::cse::ERASE_DEAD;

@@ -1,0 +1,52 @@
+//! Calls of functions that the C library or the runner's libraries supply.
+
+use isopass_dialects::llvm::{self, FunctionType, VoidType};
+use isopass_ir::{Body, Context, Ident, Loc, Op, OpSpec, Rewriter, SymbolPlace, Type, TypeList, Value};
+
+/// Calls a function that returns nothing, and has it declared in the module around `user`.
+pub(super) fn call(rewriter: &mut Rewriter<'_>, user: Op, name: &str, arguments: &[Value]) {
+    let name = declare(rewriter, user, name, arguments, None);
+    llvm::Call::direct(rewriter, name, arguments).finish();
+}
+
+/// The same for a function that returns a pointer.
+pub(super) fn call_for_pointer(rewriter: &mut Rewriter<'_>, user: Op, name: &str, arguments: &[Value]) -> Value {
+    let pointer = llvm::pointer_type(rewriter.ctx());
+    let name = declare(rewriter, user, name, arguments, Some(pointer));
+    llvm::Call::direct(rewriter, name, arguments).result(pointer).value()
+}
+
+fn declare(body: &mut Body, user: Op, name: &str, arguments: &[Value], result: Option<Type>) -> Ident {
+    let name = body.ctx().ident(name);
+    body.request_symbol(user, name, SymbolPlace::Start, |body| {
+        let ctx = body.ctx();
+        let parameters: TypeList = arguments.iter().map(|&argument| body.ty(argument)).collect();
+        let ty = FunctionType::get(ctx, result.unwrap_or_else(|| VoidType::get(ctx)), &parameters, false);
+        Body::new(ctx, &function_spec(ctx, name, ty, Loc::UNKNOWN), 1)
+    });
+    name
+}
+
+/// An `llvm.func` with external linkage.
+pub(super) fn function_spec(ctx: &Context, name: Ident, ty: Type, loc: Loc) -> OpSpec {
+    let mut spec = OpSpec::new(ctx.op_of(llvm::Func::KEY), loc);
+    spec.set(ctx, llvm::Func::SYM_NAME, name);
+    spec.set(ctx, llvm::Func::FUNCTION_TYPE, ty);
+    spec.set(ctx, llvm::Func::UNNAMED_ADDR, llvm::UnnamedAddr::None);
+    spec
+}
+
+/// An `llvm.mlir.global` that has no value yet.
+pub(super) fn global_spec(ctx: &Context, name: Ident, ty: Type, linkage: llvm::Linkage, loc: Loc) -> OpSpec {
+    let mut spec = OpSpec::new(ctx.op_of(llvm::Global::KEY), loc);
+    spec.set(ctx, llvm::Global::SYM_NAME, name);
+    spec.set(ctx, llvm::Global::GLOBAL_TYPE, ty);
+    spec.set(ctx, llvm::Global::LINKAGE, linkage);
+    spec
+}
+
+/// The address of a global or a function.
+pub(super) fn address_of(rewriter: &mut Rewriter<'_>, symbol: Ident, pointer: Type) -> Value {
+    let symbol = rewriter.ctx().symbol_attr(symbol);
+    rewriter.build(llvm::AddressOf::KEY).prop(llvm::AddressOf::GLOBAL_NAME, symbol).result(pointer).value()
+}
