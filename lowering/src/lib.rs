@@ -4,6 +4,8 @@ mod arith_expand;
 mod control_flow;
 mod lower_affine;
 mod memref_views;
+mod to_libm;
+pub mod to_llvm;
 
 use isopass_runtime::PassRegistry;
 
@@ -13,4 +15,6 @@ pub fn register(registry: &mut PassRegistry) {
     registry.register(control_flow::pass());
     registry.register(lower_affine::pass());
     memref_views::passes().into_iter().for_each(|pass| registry.register(pass));
+    registry.register(to_libm::pass());
+    to_llvm::register(registry);
 }

@@ -55,7 +55,8 @@ const ROUNDING_TRUNCATION: OpKey = OpKey::new("llvm.intr.experimental.constraine
 
 pub(super) fn patterns(types: &LlvmTypes) -> Vec<ConversionPattern> {
     let [constant, select, bitcast, truncation] =
-        [llvm::Constant::KEY, llvm::Select::KEY, llvm::Bitcast::KEY, llvm::FPTrunc::KEY].map(Counterpart::new);
+        [llvm::Constant::KEY, llvm::Select::KEY, llvm::Bitcast::KEY, llvm::FPTrunc::KEY]
+            .map(Counterpart::new);
     let mut patterns = types.each_one_to_one(COUNTERPARTS);
     patterns.extend([
         types.pattern(arith::CONSTANT, move |cx, _, op| convert_constant(cx, op, &constant)),
@@ -76,7 +77,8 @@ pub(super) fn patterns(types: &LlvmTypes) -> Vec<ConversionPattern> {
 
 fn convert_constant(cx: &mut Converter<'_>, op: Op, constant: &Counterpart) -> MatchResult {
     let ty = cx.ty(arith::Constant::new(cx, op).result());
-    let is_buffer = cx.ctx().element_type(ty).is_some() && !matches!(cx.ctx().type_kind(ty), TypeKind::Vector { .. });
+    let is_buffer =
+        cx.ctx().element_type(ty).is_some() && !matches!(cx.ctx().type_kind(ty), TypeKind::Vector { .. });
     ensure(!is_buffer, "only scalars and vectors can be constants")?;
     constant.redefine(cx, op)
 }
@@ -114,7 +116,9 @@ fn convert_truncf(cx: &mut Converter<'_>, op: Op, plain: &Counterpart) -> MatchR
 /// The pattern for a cast to or from `index`.
 pub(super) fn resizing(types: &LlvmTypes, root: OpKey, extension: OpKey) -> ConversionPattern {
     types.pattern(root, move |cx, _, op| {
-        elementwise(cx, op, |rewriter, operands, types| [emit::resize(rewriter, extension, operands[0], types[0])])
+        elementwise(cx, op, |rewriter, operands, types| {
+            [emit::resize(rewriter, extension, operands[0], types[0])]
+        })
     })
 }
 
@@ -133,7 +137,8 @@ fn extended_product(types: &LlvmTypes, root: OpKey, extension: OpKey) -> Convers
         elementwise(cx, op, |rewriter, operands, types| {
             let (ctx, narrow) = (rewriter.ctx(), types[0]);
             let wide = ctx.with_element_type(narrow, ctx.int_type(2 * width));
-            let [lhs, rhs] = [operands[0], operands[1]].map(|value| emit::cast(rewriter, extension, value, wide));
+            let [lhs, rhs] =
+                [operands[0], operands[1]].map(|value| emit::cast(rewriter, extension, value, wide));
             let product = emit::binary(rewriter, llvm::Mul::KEY, lhs, rhs);
             let low = emit::cast(rewriter, llvm::Trunc::KEY, product, narrow);
             let distance = emit::integer(rewriter, wide, width.into());

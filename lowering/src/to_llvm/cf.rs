@@ -4,7 +4,8 @@ use isopass_dialects::cf;
 use isopass_dialects::llvm::{self, ArrayType, Linkage};
 use isopass_ir::def::OpKey;
 use isopass_ir::{
-    AttrKind, Block, Body, DenseElements, Ident, InsertPoint, MatchResult, Op, SymbolPlace, Type, TypeKind, ensure,
+    AttrKind, Block, Body, DenseElements, Ident, InsertPoint, MatchResult, Op, SymbolPlace, Type, TypeKind,
+    ensure,
 };
 use isopass_passes::conversion::{ConversionPattern, Converter};
 use smallvec::{SmallVec, smallvec};
@@ -64,7 +65,8 @@ fn request_message(body: &mut Body, user: Op, message: Ident) -> Ident {
         let array = ArrayType::get(ctx, bytes.len() as u64, Type::I8);
         let shape = smallvec![bytes.len() as i64];
         let tensor = ctx.intern_type(TypeKind::Tensor { shape, element: Type::I8, encoding: None });
-        let value = DenseElements::from_bytes(ctx, tensor, bytes).expect("the type has an element for each byte");
+        let value =
+            DenseElements::from_bytes(ctx, tensor, bytes).expect("the type has an element for each byte");
         let mut spec = library::global_spec(ctx, name, array, Linkage::Private, body.loc(user));
         spec.set(ctx, llvm::Global::CONSTANT, true);
         spec.set_prop(llvm::Global::VALUE, ctx.intern_attr(AttrKind::Dense(value)));
@@ -75,5 +77,7 @@ fn request_message(body: &mut Body, user: Op, message: Ident) -> Ident {
 
 /// A hash that is the same in every process and release.
 fn fnv1a(bytes: &[u8]) -> u64 {
-    bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+    bytes
+        .iter()
+        .fold(0xcbf2_9ce4_8422_2325, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }

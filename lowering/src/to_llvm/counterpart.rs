@@ -115,7 +115,9 @@ pub(super) fn replace_with_spec(cx: &mut Converter<'_>, op: Op, spec: &OpSpec) -
     if !has_rows(cx.ctx(), cx.ty(cx.operand(op, 0))) {
         return cx.redefine_converted(op, spec);
     }
-    by_rows(cx, op, |rewriter, operands, types| Values::from_slice(&[instantiate(rewriter, spec, operands, types[0])]))
+    by_rows(cx, op, |rewriter, operands, types| {
+        Values::from_slice(&[instantiate(rewriter, spec, operands, types[0])])
+    })
 }
 
 /// Builds the op of a [spec](Counterpart::spec).
@@ -162,7 +164,10 @@ impl LlvmTypes {
 
     /// [`Self::one_to_one`] for each pair of names.
     pub(super) fn each_one_to_one(&self, pairs: &[(&'static str, &'static str)]) -> Vec<ConversionPattern> {
-        pairs.iter().map(|&(source, target)| self.one_to_one(OpKey::new(source), OpKey::new(target))).collect()
+        pairs
+            .iter()
+            .map(|&(source, target)| self.one_to_one(OpKey::new(source), OpKey::new(target)))
+            .collect()
     }
 
     /// The pattern for an op that becomes its [`Counterpart`] whatever its types are, since it only hands values on.

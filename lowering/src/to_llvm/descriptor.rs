@@ -131,7 +131,12 @@ pub struct Fields {
 
 impl Fields {
     /// The fields of a memref whose layout [is static](MemRefLayout::is_static).
-    pub fn of_static(rewriter: &mut Rewriter<'_>, layout: &MemRefLayout, allocated: Value, aligned: Value) -> Self {
+    pub fn of_static(
+        rewriter: &mut Rewriter<'_>,
+        layout: &MemRefLayout,
+        allocated: Value,
+        aligned: Value,
+    ) -> Self {
         let offset = layout.constant(rewriter, layout.offset);
         let [sizes, strides] = [&layout.shape, &layout.strides]
             .map(|numbers| numbers.iter().map(|&number| layout.constant(rewriter, number)).collect());
@@ -143,7 +148,8 @@ impl Fields {
     /// # Panics
     /// If there are fewer than three values.
     pub fn from_flat(values: &[Value]) -> Self {
-        let (&[allocated, aligned, offset], rest) = values.split_first_chunk().expect("two pointers and an offset");
+        let (&[allocated, aligned, offset], rest) =
+            values.split_first_chunk().expect("two pointers and an offset");
         let (sizes, strides) = rest.split_at(rest.len() / 2);
         Self { allocated, aligned, offset, sizes: sizes.into(), strides: strides.into() }
     }
@@ -155,7 +161,8 @@ impl Fields {
 
     /// Builds the descriptor.
     pub fn pack(&self, rewriter: &mut Rewriter<'_>, layout: &MemRefLayout) -> Value {
-        let mut packed = emit::pack(rewriter, layout.descriptor, &[self.allocated, self.aligned, self.offset]);
+        let mut packed =
+            emit::pack(rewriter, layout.descriptor, &[self.allocated, self.aligned, self.offset]);
         for (field, numbers) in [(SIZES, &self.sizes), (STRIDES, &self.strides)] {
             for (&number, dimension) in numbers.iter().zip(0..) {
                 packed = emit::insert(rewriter, packed, number, &[field, dimension]);
@@ -249,13 +256,21 @@ impl<'t> Descriptor<'t> {
         use llvm::{no_wrap, overflow};
         let goes_forward = self.layout.is_row_major || self.layout.strides.iter().all(|&stride| stride >= 0);
         let promises = match goes_forward {
-            true => Promises { arithmetic: overflow::NSW | overflow::NUW, address: no_wrap::IN_BOUNDS | no_wrap::NUW },
+            true => Promises {
+                arithmetic: overflow::NSW | overflow::NUW,
+                address: no_wrap::IN_BOUNDS | no_wrap::NUW,
+            },
             false => Promises { arithmetic: overflow::NSW, address: no_wrap::IN_BOUNDS },
         };
         self.flagged_address(rewriter, indices, Some(promises))
     }
 
-    fn flagged_address(self, rewriter: &mut Rewriter<'_>, indices: &[Value], promises: Option<Promises>) -> Value {
+    fn flagged_address(
+        self,
+        rewriter: &mut Rewriter<'_>,
+        indices: &[Value],
+        promises: Option<Promises>,
+    ) -> Value {
         let combine = |rewriter: &mut Rewriter<'_>, key: OpKey, lhs: Value, rhs: Value| {
             let op = rewriter.build(key).operand(lhs).operand(rhs).result(self.layout.index);
             op.set(WrappingBinary::OVERFLOW_FLAGS, promises.map(|it| it.arithmetic)).value()

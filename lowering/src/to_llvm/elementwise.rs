@@ -21,7 +21,9 @@ pub fn elementwise<const RESULTS: usize>(
 ) -> MatchResult {
     ensure_computable(cx, op)?;
     if has_rows(cx.ctx(), cx.ty(cx.result(op, 0))) {
-        return by_rows(cx, op, |rewriter, operands, types| Values::from_slice(&build(rewriter, operands, types)));
+        return by_rows(cx, op, |rewriter, operands, types| {
+            Values::from_slice(&build(rewriter, operands, types))
+        });
     }
     let (types, operands) = (converted_results(cx, op)?, cx.converted_operands(op)?);
     let results = build(cx, &operands, &types);
@@ -34,8 +36,9 @@ pub fn elementwise<const RESULTS: usize>(
 pub(super) fn ensure_computable(body: &Body, op: Op) -> MatchResult {
     let ctx = body.ctx();
     let is_number = |ty| ctx.storage_width(ty).is_some() || ty == Type::F32 || llvm::is_float_type(ctx, ty);
-    let is_computable =
-        |ty| is_number(ty) || matches!(*ctx.type_kind(ty), TypeKind::Vector { element, .. } if is_number(element));
+    let is_computable = |ty| {
+        is_number(ty) || matches!(*ctx.type_kind(ty), TypeKind::Vector { element, .. } if is_number(element))
+    };
     let all_are = body.operand_types(op).chain(body.result_types(op)).all(is_computable);
     ensure(all_are, "LLVM has no arithmetic on one of its types")
 }
@@ -43,7 +46,8 @@ pub(super) fn ensure_computable(body: &Body, op: Op) -> MatchResult {
 /// Whether it is a vector of several dimensions.
 #[inline]
 pub(super) fn has_rows(ctx: &Context, ty: Type) -> bool {
-    ctx.element_type(ty).is_some() && matches!(ctx.type_kind(ty), TypeKind::Vector { shape, .. } if shape.len() > 1)
+    ctx.element_type(ty).is_some()
+        && matches!(ctx.type_kind(ty), TypeKind::Vector { shape, .. } if shape.len() > 1)
 }
 
 /// Replaces an op whose operands and results are all vectors of one shape, a row at a time.
@@ -62,7 +66,8 @@ pub(super) fn by_rows(
     let row_types: TypeList = types.iter().filter_map(|&ty| llvm::type_at(cx.ctx(), ty, &position)).collect();
     let mut results: Values = types.iter().map(|&ty| emit::poison(cx, ty)).collect();
     for _ in 0..rows {
-        let operand_rows: Values = operands.iter().map(|&operand| emit::extract(cx, operand, &position)).collect();
+        let operand_rows: Values =
+            operands.iter().map(|&operand| emit::extract(cx, operand, &position)).collect();
         for (result, row) in results.iter_mut().zip(build(cx, &operand_rows, &row_types)) {
             *result = emit::insert(cx, *result, row, &position);
         }

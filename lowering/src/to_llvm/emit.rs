@@ -105,7 +105,12 @@ pub fn advance(rewriter: &mut Rewriter<'_>, base: Value, element: Type, count: i
 }
 
 /// The bytes that a number of elements take on the target, as an integer of type `index`.
-pub fn size_in_bytes(rewriter: &mut Rewriter<'_>, index: Type, element: Type, count: impl Into<Mixed>) -> Value {
+pub fn size_in_bytes(
+    rewriter: &mut Rewriter<'_>,
+    index: Type,
+    element: Type,
+    count: impl Into<Mixed>,
+) -> Value {
     let null = null_pointer(rewriter);
     let end = advance(rewriter, null, element, count);
     cast(rewriter, llvm::PtrToInt::KEY, end, index)
@@ -174,7 +179,10 @@ pub fn ensure_splittable(body: &Body, op: Op) -> MatchResult {
     };
     let last = body.block_of(op).and_then(|block| body.last_op(block));
     let is_terminated = last.is_some_and(|last| body.info(last).might_have(Traits::TERMINATOR));
-    ensure(is_terminated && body.parent_op(op).is_some_and(holds_many), "its region cannot have several blocks")
+    ensure(
+        is_terminated && body.parent_op(op).is_some_and(holds_many),
+        "its region cannot have several blocks",
+    )
 }
 
 /// Moves the op and all behind it to a new block, which it gives. The rewriter goes to the end of the old one.

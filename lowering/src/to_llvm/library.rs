@@ -10,7 +10,12 @@ pub(super) fn call(rewriter: &mut Rewriter<'_>, user: Op, name: &str, arguments:
 }
 
 /// The same for a function that returns a pointer.
-pub(super) fn call_for_pointer(rewriter: &mut Rewriter<'_>, user: Op, name: &str, arguments: &[Value]) -> Value {
+pub(super) fn call_for_pointer(
+    rewriter: &mut Rewriter<'_>,
+    user: Op,
+    name: &str,
+    arguments: &[Value],
+) -> Value {
     let pointer = llvm::pointer_type(rewriter.ctx());
     let name = declare(rewriter, user, name, arguments, Some(pointer));
     llvm::Call::direct(rewriter, name, arguments).result(pointer).value()

@@ -6,6 +6,7 @@
 
 mod arith;
 mod cf;
+mod complex;
 mod counterpart;
 mod descriptor;
 mod division;

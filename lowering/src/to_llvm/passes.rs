@@ -1,11 +1,15 @@
 //! The passes, and their options.
 
+use std::sync::Arc;
+
+use isopass_dialects::dlti::{DataLayout, LayoutSpec};
 use isopass_ir::OnceTable;
-use isopass_passes::conversion::{Conversion, ConversionPattern, Target};
+use isopass_ir::def::Traits;
+use isopass_passes::conversion::{Conversion, ConversionPattern, Target, conversion_pass};
 use isopass_runtime::{PassCx, PassDef, PassOption, PassRegistry, PassSetup, PipelineError};
 
 use super::types::MAX_INDEX_WIDTH;
-use super::{LlvmTypes, Options, arith, cf, func, index, math, memref, ub};
+use super::{LlvmTypes, Options, arith, cf, complex, func, index, math, memref, ub};
 
 /// Makes the patterns for the ops of one dialect.
 pub type PatternSet = fn(&LlvmTypes) -> Vec<ConversionPattern>;
@@ -14,6 +18,7 @@ pub type PatternSet = fn(&LlvmTypes) -> Vec<ConversionPattern>;
 const PATTERN_SETS: &[(&str, PatternSet)] = &[
     ("arith", arith::patterns),
     ("cf", cf::patterns),
+    ("complex", complex::patterns),
     ("func", func::patterns),
     ("index", index::patterns),
     ("math", math::patterns),
@@ -77,16 +82,24 @@ pub(crate) fn register(registry: &mut PassRegistry) {
         .with_option(&INDEX_WIDTH)
         .anchored_on(MODULE)
         .adding_symbols(),
-        pass("convert-func-to-llvm", "Converts functions, calls and returns to the llvm dialect", |setup| {
-            let options = Options { bare_pointers: setup.get(&BARE_POINTERS)?, ..with_index_width(setup)? };
-            Ok((options, vec![func::patterns]))
+        pass("convert-complex-to-llvm", "Converts the basic complex ops to the llvm dialect", |_| {
+            Ok((Options::default(), vec![complex::patterns]))
         })
+        .with_class_name("ConvertComplexToLLVMPass"),
+        layout_aware_pass(
+            "convert-func-to-llvm",
+            "Converts functions, calls and returns to the llvm dialect",
+            |setup| {
+                let options =
+                    Options { bare_pointers: setup.get(&BARE_POINTERS)?, ..with_index_width(setup)? };
+                Ok((options, vec![func::patterns]))
+            },
+        )
         .with_class_name("ConvertFuncToLLVMPass")
         .with_option(&INDEX_WIDTH)
         .with_option(&BARE_POINTERS)
         .anchored_on(MODULE)
-        .adding_symbols()
-        .reading_outer_symbols(),
+        .adding_symbols(),
         pass("convert-index-to-llvm", "Converts index ops to the llvm dialect", |setup| {
             Ok((with_index_width(setup)?, vec![index::patterns]))
         })
@@ -103,7 +116,7 @@ pub(crate) fn register(registry: &mut PassRegistry) {
         })
         .with_class_name("UBToLLVMConversionPass")
         .with_option(&INDEX_WIDTH),
-        pass("finalize-memref-to-llvm", "Converts memref ops to the llvm dialect", |setup| {
+        layout_aware_pass("finalize-memref-to-llvm", "Converts memref ops to the llvm dialect", |setup| {
             let options = Options {
                 aligned_alloc: setup.get(&ALIGNED_ALLOC)?,
                 generic_functions: setup.get(&GENERIC_FUNCTIONS)?,
@@ -124,16 +137,34 @@ pub(crate) fn register(registry: &mut PassRegistry) {
 type Configure = fn(&PassSetup<'_>) -> Result<(Options, Vec<PatternSet>), PipelineError>;
 
 fn pass(name: &'static str, summary: &'static str, configure: Configure) -> PassDef {
-    let pass = PassDef::new(name, summary, move |setup| {
+    conversion_pass(name, summary, move |setup| {
         let (options, sets) = configure(setup)?;
-        let by_index_width = std::sync::Arc::new(OnceTable::<Conversion, 8>::default());
+        Ok(conversion(&LlvmTypes::new(options), &sets))
+    })
+}
+
+/// A pass that takes the width of `index` from the module's data layout, unless its option gives one.
+fn layout_aware_pass(name: &'static str, summary: &'static str, configure: Configure) -> PassDef {
+    let pass = PassDef::new(name, summary, move |setup| {
+        let ((options, sets), is_given) = (configure(setup)?, setup.get(&INDEX_WIDTH)? != 0);
+        let by_index_width = Arc::new(OnceTable::<Conversion, 8>::default());
         Ok(move |cx: &mut PassCx<'_>| {
-            let width = options.index_width;
-            let make = || conversion(&LlvmTypes::new(options), &sets);
-            by_index_width.get_or_init(width as usize, make).run(cx)
+            let index_width = if is_given { options.index_width } else { index_width_of_module(cx) };
+            let make = || conversion(&LlvmTypes::new(Options { index_width, ..options }), &sets);
+            by_index_width.get_or_init(index_width as usize, make).run(cx)
         })
     });
-    pass.body_local()
+    pass.body_local().reading_outer_symbols()
+}
+
+fn index_width_of_module(cx: &PassCx<'_>) -> u32 {
+    let (ctx, body, anchor) = (cx.ctx(), cx.body(), cx.anchor());
+    let attrs = match cx.outer_symbols() {
+        Some(outer) if !body.has_traits(anchor, Traits::SYMBOL_TABLE) => outer.table_attrs(),
+        _ => body.discardable_attrs(anchor),
+    };
+    let spec = attrs.iter().map(|&(_, value)| value).find(|&value| LayoutSpec::is(ctx, value));
+    DataLayout::new(ctx, spec).index_width()
 }
 
 fn with_index_width(setup: &PassSetup<'_>) -> Result<Options, PipelineError> {

@@ -146,7 +146,8 @@ impl LlvmTypes {
             return ArrayType::try_get(ctx, array.len(), self.convert(ctx, array.element())?).ok();
         }
         let literal = StructType::of(ctx, ty).filter(|it| it.name().is_none())?;
-        let fields: Vec<Type> = literal.fields().iter().map(|&field| self.convert(ctx, field)).collect::<Option<_>>()?;
+        let fields: Vec<Type> =
+            literal.fields().iter().map(|&field| self.convert(ctx, field)).collect::<Option<_>>()?;
         StructType::try_get(ctx, None, Some(&fields), literal.packed(), false).ok()
     }
 }
@@ -160,7 +161,8 @@ fn vector_type(ctx: &Context, shape: &[i64], scalable: &[bool], element: Type) -
         scalable: smallvec::smallvec![is_scalable],
         element,
     });
-    (VectorShape::of(ctx, row).is_some() && !outer_scalable.contains(&true)).then(|| arrays_of(ctx, outer_sizes, row))
+    (VectorShape::of(ctx, row).is_some() && !outer_scalable.contains(&true))
+        .then(|| arrays_of(ctx, outer_sizes, row))
 }
 
 /// Nested arrays of these sizes, the outermost first.

@@ -52,7 +52,8 @@ impl UnrankedLayout {
         if field == ALLOCATED {
             return ranked;
         }
-        GetElementPtr::with_indices(rewriter, ranked, self.header, &[Mixed::Static(0), Mixed::Static(field)]).value()
+        GetElementPtr::with_indices(rewriter, ranked, self.header, &[Mixed::Static(0), Mixed::Static(field)])
+            .value()
     }
 }
 
@@ -62,7 +63,10 @@ fn unranked_struct(ctx: &Context, index: Type) -> Type {
 
 fn stack_bytes(rewriter: &mut Rewriter<'_>, count: Value) -> Value {
     let pointer = llvm::pointer_type(rewriter.ctx());
-    llvm::Alloca::build(rewriter, count, Type::I8).set(llvm::Alloca::ALIGNMENT, ALIGNMENT).result(pointer).value()
+    llvm::Alloca::build(rewriter, count, Type::I8)
+        .set(llvm::Alloca::ALIGNMENT, ALIGNMENT)
+        .result(pointer)
+        .value()
 }
 
 impl Descriptor<'_> {

@@ -4,7 +4,8 @@ use std::ops::{Deref, DerefMut};
 
 use isopass_ir::def::Traits;
 use isopass_ir::{
-    Attr, Block, Body, Ident, InsertPoint, MatchResult, NoMatch, Op, OpSpec, Region, Rewriter, SymbolTable, Type, UNREALIZED_CAST, Value,
+    Attr, Block, Body, Ident, InsertPoint, MatchResult, NoMatch, Op, OpSpec, Region, Rewriter, SymbolTable,
+    Type, UNREALIZED_CAST, Value,
 };
 use isopass_runtime::OuterSymbols;
 use smallvec::SmallVec;
@@ -204,7 +205,10 @@ impl Converter<'_> {
         let new_types: Vec<&[Type]> = old_arguments.iter().map(convert).collect::<Result<_, _>>()?;
         self.casts.converted_blocks.push(block);
         if new_types.iter().all(|new| new.len() == 1) {
-            return old_arguments.iter().rev().try_for_each(|&old| self.retype(old, InsertPoint::Start(block)));
+            return old_arguments
+                .iter()
+                .rev()
+                .try_for_each(|&old| self.retype(old, InsertPoint::Start(block)));
         }
         let mut replacements = Vec::with_capacity(old_arguments.len());
         for (&old, new_types) in old_arguments.iter().zip(new_types) {

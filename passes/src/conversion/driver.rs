@@ -56,7 +56,8 @@ pub(super) fn run(
 
 fn fold_all(conversion: &Conversion, task: &mut Task<'_>, body: &mut Body, root: Op) {
     let with_fold = |op| Some((op, conversion.plan(body.info(op)).first_fold.as_ref()?));
-    let foldable: Vec<_> = body.walk(root, WalkOrder::Pre).filter(|&op| op != root).filter_map(with_fold).collect();
+    let foldable: Vec<_> =
+        body.walk(root, WalkOrder::Pre).filter(|&op| op != root).filter_map(with_fold).collect();
     let is_convertible = |body: &Body, constant: &OpSpec| {
         let (ctx, types) = (body.ctx(), &conversion.types);
         !conversion.plan(ctx.op_info(constant.name)).patterns.is_empty()

@@ -77,7 +77,16 @@ impl Conversion {
     /// A conversion with no patterns yet.
     pub fn new(target: Target, types: TypeConverter) -> Self {
         let (patterns, for_any_op, plans) = Default::default();
-        Self { target, types, patterns, for_any_op, is_backward: false, folds: false, folds_first: false, plans }
+        Self {
+            target,
+            types,
+            patterns,
+            for_any_op,
+            is_backward: false,
+            folds: false,
+            folds_first: false,
+            plans,
+        }
     }
 
     /// Adds patterns, which may be ordinary ones. Those of equal benefit are tried in this order.

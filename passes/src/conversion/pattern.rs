@@ -29,7 +29,13 @@ impl ConversionPattern {
         root: impl Into<Text>,
         apply: impl Fn(&mut Converter<'_>, Op) -> MatchResult + Send + Sync + 'static,
     ) -> Self {
-        Self { name: name.into(), root: Some(root.into()), benefit: 1, splits_blocks: false, apply: Arc::new(apply) }
+        Self {
+            name: name.into(),
+            root: Some(root.into()),
+            benefit: 1,
+            splits_blocks: false,
+            apply: Arc::new(apply),
+        }
     }
 
     /// A pattern that keeps the op and converts only types: of its operands and results, of the arguments of its

@@ -134,7 +134,12 @@ pub(crate) fn fold_if(body: &mut Body, op: Op, welcome: impl Fn(&Body, &OpSpec) 
 }
 
 #[inline(never)]
-fn replace(body: &mut Body, op: Op, results: &[Folded], welcome: impl Fn(&Body, &OpSpec) -> bool) -> Option<()> {
+fn replace(
+    body: &mut Body,
+    op: Op,
+    results: &[Folded],
+    welcome: impl Fn(&Body, &OpSpec) -> bool,
+) -> Option<()> {
     let mut values = SmallVec::<[Value; 2]>::new();
     let mut constants = SmallVec::<[(usize, OpSpec); 1]>::new();
     for (old, folded) in body.results(op).zip(results) {

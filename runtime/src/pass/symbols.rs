@@ -8,7 +8,10 @@ use isopass_ir::{Body, Ident, NamedAttr, Op, Type, Visibility};
 ///
 /// Other threads are editing those ops, so their bodies cannot be read.
 #[derive(Debug)]
-pub struct OuterSymbols(HashMap<Ident, OuterSymbol>);
+pub struct OuterSymbols {
+    symbols: HashMap<Ident, OuterSymbol>,
+    table_attrs: Vec<NamedAttr>,
+}
 
 /// One symbol of [`OuterSymbols`].
 #[derive(Debug)]
@@ -29,7 +32,12 @@ pub struct OuterSymbol {
 impl OuterSymbols {
     /// The symbol of this name.
     pub fn get(&self, name: Ident) -> Option<&OuterSymbol> {
-        self.0.get(&name)
+        self.symbols.get(&name)
+    }
+
+    /// The discardable attributes of the table itself, such as a module's data layout.
+    pub fn table_attrs(&self) -> &[NamedAttr] {
+        &self.table_attrs
     }
 
     /// Summarises `table`, if it is a symbol table.
@@ -46,6 +54,7 @@ impl OuterSymbols {
             Some((name, symbol))
         };
         let symbols = body.children(table).filter_map(summarize);
-        body.has_traits(table, Traits::SYMBOL_TABLE).then(|| Self(symbols.collect()))
+        body.has_traits(table, Traits::SYMBOL_TABLE)
+            .then(|| Self { symbols: symbols.collect(), table_attrs: body.discardable_attrs(table).to_vec() })
     }
 }

@@ -18,7 +18,8 @@ pub(super) fn request_wrapper(body: &mut Body, op: Op, signature: &Signature<'_>
     body.request_symbol(op, name, SymbolPlace::AfterUser, |body| {
         let (ctx, function) = (body.ctx(), func::Func::new(body, op));
         let (pointer, stored) = (llvm::pointer_type(ctx), stored_result(ctx, signature));
-        let inputs = signature.inputs.iter().map(|input| if input.is_spread() { pointer } else { input.whole_type() });
+        let inputs =
+            signature.inputs.iter().map(|input| if input.is_spread() { pointer } else { input.whole_type() });
         let parameters: TypeList = stored.map(|_| pointer).into_iter().chain(inputs).collect();
         let returned = signature.returned.filter(|_| stored.is_none());
         let ty = FunctionType::get(ctx, returned.unwrap_or_else(|| VoidType::get(ctx)), &parameters, false);
@@ -27,7 +28,8 @@ pub(super) fn request_wrapper(body: &mut Body, op: Op, signature: &Signature<'_>
         spec.set(ctx, llvm::Func::SYM_NAME, name);
         spec.set(ctx, llvm::Func::RES_ATTRS, function.res_attrs().filter(|_| returned.is_some()));
         if let Some(each) = function.arg_attrs() {
-            let shifted: Vec<Attr> = stored.map(|_| ctx.dict_attr(&[])).into_iter().chain(each.iter().copied()).collect();
+            let shifted: Vec<Attr> =
+                stored.map(|_| ctx.dict_attr(&[])).into_iter().chain(each.iter().copied()).collect();
             spec.set(ctx, llvm::Func::ARG_ATTRS, &shifted[..]);
         }
         let mut wrapper = Body::new(ctx, &spec, 1);
@@ -41,11 +43,17 @@ pub(super) fn request_wrapper(body: &mut Body, op: Op, signature: &Signature<'_>
 }
 
 /// The body of the wrapper of a definition.
-fn call_function(rewriter: &mut Rewriter<'_>, function: Ident, signature: &Signature<'_>, parameters: &[Value]) {
+fn call_function(
+    rewriter: &mut Rewriter<'_>,
+    function: Ident,
+    signature: &Signature<'_>,
+    parameters: &[Value],
+) {
     let (destination, inputs) = parameters.split_at(parameters.len() - signature.inputs.len());
     let mut arguments = Values::new();
     for (input, &parameter) in signature.inputs.iter().zip(inputs) {
-        let value = if input.is_spread() { emit::load(rewriter, parameter, input.whole_type()) } else { parameter };
+        let value =
+            if input.is_spread() { emit::load(rewriter, parameter, input.whole_type()) } else { parameter };
         arguments.extend(input.spread(rewriter, value));
     }
     let call = llvm::Call::direct(rewriter, function, &arguments).results(signature.returned).finish();
@@ -62,7 +70,8 @@ fn call_function(rewriter: &mut Rewriter<'_>, function: Ident, signature: &Signa
 pub(super) fn define_by_wrapper(body: &mut Body, types: &LlvmTypes, op: Op, signature: &Signature<'_>) {
     let ctx = &body.ctx().clone();
     let (name, index, stored) = (wrapper_name(body, op), types.index(ctx), stored_result(ctx, signature));
-    let parameter_types: TypeList = signature.inputs.iter().flat_map(|input| input.parameter_types(ctx)).collect();
+    let parameter_types: TypeList =
+        signature.inputs.iter().flat_map(|input| input.parameter_types(ctx)).collect();
     let (mut rewriter, parameters) = start_body(body, op, &parameter_types);
     let rewriter = &mut rewriter;
 

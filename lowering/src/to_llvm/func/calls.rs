@@ -14,7 +14,8 @@ use crate::to_llvm::{LlvmTypes, UnrankedDescriptor, emit, library};
 pub(super) fn convert_call(cx: &mut Converter<'_>, types: &LlvmTypes, op: Op) -> MatchResult {
     let callee = func::Call::new(cx, op).callee();
     let name = cx.ctx().as_flat_symbol(callee).ok_or("it names no function")?;
-    let (is_bare, is_variadic) = (cx.symbol_attr(op, name, BARE_POINTERS).is_some(), is_variadic(cx, op, name));
+    let (is_bare, is_variadic) =
+        (cx.symbol_attr(op, name, BARE_POINTERS).is_some(), is_variadic(cx, op, name));
     let (ctx, call) = (cx.ctx(), func::Call::new(cx, op));
     let signature = Signature::new(ctx, types, cx.operand_types(op), cx.result_types(op), is_bare)?;
 
@@ -84,10 +85,13 @@ fn replace_call(
     let mut results = Values::new();
     for (&passing, field) in signature.results.iter().zip(0..) {
         let returned = cx.result(call, 0);
-        let value = if signature.results.len() == 1 { returned } else { emit::extract(cx, returned, &[field]) };
+        let value =
+            if signature.results.len() == 1 { returned } else { emit::extract(cx, returned, &[field]) };
         results.push(match passing {
             Passing::Bare(_) => passing.gather(cx, &[value]),
-            Passing::Unranked(layout) => UnrankedDescriptor::unpack(cx, layout, value).moved_to_stack(cx, op).pack(cx),
+            Passing::Unranked(layout) => {
+                UnrankedDescriptor::unpack(cx, layout, value).moved_to_stack(cx, op).pack(cx)
+            }
             Passing::Whole(_) | Passing::Ranked(_) => value,
         });
     }
@@ -104,7 +108,9 @@ pub(super) fn convert_return(cx: &mut Converter<'_>, types: &LlvmTypes, op: Op) 
     for (value, &passing) in results.iter_mut().zip(&signature.results) {
         *value = match passing {
             Passing::Bare(_) => passing.spread(cx, *value)[0],
-            Passing::Unranked(layout) => UnrankedDescriptor::unpack(cx, layout, *value).copied_to_heap(cx, op).pack(cx),
+            Passing::Unranked(layout) => {
+                UnrankedDescriptor::unpack(cx, layout, *value).copied_to_heap(cx, op).pack(cx)
+            }
             Passing::Whole(_) | Passing::Ranked(_) => *value,
         };
     }
@@ -120,7 +126,8 @@ pub(super) fn convert_return(cx: &mut Converter<'_>, types: &LlvmTypes, op: Op) 
 }
 
 pub(super) fn convert_constant(cx: &mut Converter<'_>, _: &LlvmTypes, op: Op) -> MatchResult {
-    let function = cx.ctx().as_flat_symbol(func::Constant::new(cx, op).value()).ok_or("it names no function")?;
+    let function =
+        cx.ctx().as_flat_symbol(func::Constant::new(cx, op).value()).ok_or("it names no function")?;
     let pointer = llvm::pointer_type(cx.ctx());
     let address = library::address_of(cx, function, pointer);
     cx.replace_converted(op, &[address]);

@@ -9,7 +9,8 @@ use crate::to_llvm::types::unconvertible;
 use crate::to_llvm::{Descriptor, Fields, LlvmTypes, MemRefLayout, UnrankedDescriptor, UnrankedLayout};
 
 /// The attributes of a parameter whose value is the type that it points to.
-const POINTEE_ATTRS: [&str; 5] = ["llvm.byval", "llvm.byref", "llvm.elementtype", "llvm.inalloca", "llvm.sret"];
+const POINTEE_ATTRS: [&str; 5] =
+    ["llvm.byval", "llvm.byref", "llvm.elementtype", "llvm.inalloca", "llvm.sret"];
 
 /// How one argument or result passes.
 #[derive(Clone, Copy)]
@@ -83,8 +84,12 @@ impl<'t> Passing<'t> {
         match self {
             Self::Whole(_) => parts[0],
             Self::Ranked(layout) => Fields::from_flat(parts).pack(rewriter, layout),
-            Self::Unranked(layout) => UnrankedDescriptor { rank: parts[0], ranked: parts[1], layout }.pack(rewriter),
-            Self::Bare(layout) => Fields::of_static(rewriter, layout, parts[0], parts[0]).pack(rewriter, layout),
+            Self::Unranked(layout) => {
+                UnrankedDescriptor { rank: parts[0], ranked: parts[1], layout }.pack(rewriter)
+            }
+            Self::Bare(layout) => {
+                Fields::of_static(rewriter, layout, parts[0], parts[0]).pack(rewriter, layout)
+            }
         }
     }
 }
@@ -108,7 +113,8 @@ impl<'t> Signature<'t> {
         let is_bare = asks_for_bare_pointers || types.options().bare_pointers;
         let passing = |ty| Passing::of(ctx, types, ty, is_bare);
         let inputs = inputs.into_iter().map(passing).collect::<Result<_, _>>()?;
-        let results: SmallVec<[Passing<'t>; 2]> = results.into_iter().map(passing).collect::<Result<_, _>>()?;
+        let results: SmallVec<[Passing<'t>; 2]> =
+            results.into_iter().map(passing).collect::<Result<_, _>>()?;
         let fields: TypeList = results.iter().map(|result| result.whole_type()).collect();
         let returned = match fields[..] {
             [] => None,
@@ -137,7 +143,8 @@ impl<'t> Signature<'t> {
             false => std::iter::repeat_n(with_converted_pointees(ctx, types, attrs), 1),
         };
         let all: Vec<Attr> = self.inputs.iter().zip(each).flat_map(of_input).collect();
-        (each.len() == self.inputs.len() && all.iter().any(|&attrs| attrs != none)).then(|| ctx.array_attr(&all))
+        (each.len() == self.inputs.len() && all.iter().any(|&attrs| attrs != none))
+            .then(|| ctx.array_attr(&all))
     }
 }
 

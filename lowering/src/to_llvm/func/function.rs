@@ -53,8 +53,9 @@ pub(super) fn with_plain_attributes(body: &Body, op: Op, ty: Type) -> OpSpec {
     let (ctx, function) = (body.ctx(), func::Func::new(body, op));
     let mut spec = library::function_spec(ctx, function.sym_name(), ty, body.loc(op));
     spec.set(ctx, llvm::Func::SYM_VISIBILITY, function.sym_visibility());
-    let is_plain =
-        |(name, _): &&NamedAttr| [LINKAGE, READS_NOTHING, VARIADIC].iter().all(|it| it.as_bytes() != ctx.bytes(*name));
+    let is_plain = |(name, _): &&NamedAttr| {
+        [LINKAGE, READS_NOTHING, VARIADIC].iter().all(|it| it.as_bytes() != ctx.bytes(*name))
+    };
     for &(name, value) in body.discardable_attrs(op).iter().filter(is_plain) {
         spec.set_attr(ctx, name, value);
     }
@@ -70,7 +71,10 @@ fn translate_attributes(body: &Body, op: Op, spec: &mut OpSpec) -> Result<(), No
     }
     if body.attr(op, READS_NOTHING).is_some() {
         let none = ModRef::None as u64;
-        spec.set_prop(llvm::Func::MEMORY_EFFECTS, MemoryEffects::get(ctx, none, none, none, none, none, none));
+        spec.set_prop(
+            llvm::Func::MEMORY_EFFECTS,
+            MemoryEffects::get(ctx, none, none, none, none, none, none),
+        );
     }
     if func::Func::new(body, op).no_inline() {
         spec.set(ctx, llvm::Func::NO_INLINE, true);
@@ -80,7 +84,11 @@ fn translate_attributes(body: &Body, op: Op, spec: &mut OpSpec) -> Result<(), No
 
 /// Has each argument that is marked `byval` or `byref`, but is no pointer, pass as its address. Gives, for each input,
 /// the type to load from there.
-fn pass_by_address(ctx: &Context, signature: &mut Signature<'_>, argument_attrs: &[Attr]) -> Vec<Option<Type>> {
+fn pass_by_address(
+    ctx: &Context,
+    signature: &mut Signature<'_>,
+    argument_attrs: &[Attr],
+) -> Vec<Option<Type>> {
     let mut pointees = vec![None; signature.inputs.len()];
     for ((input, &attrs), pointee) in signature.inputs.iter_mut().zip(argument_attrs).zip(&mut pointees) {
         let attrs = ctx.as_dict(attrs).unwrap_or_default();

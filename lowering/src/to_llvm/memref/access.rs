@@ -40,12 +40,18 @@ pub(super) fn convert_store(cx: &mut Converter<'_>, types: &LlvmTypes, op: Op) -
 
 pub(super) fn convert_prefetch(cx: &mut Converter<'_>, types: &LlvmTypes, op: Op) -> MatchResult {
     let prefetch = memref::Prefetch::new(cx, op);
-    let (memref, indices, locality) = (prefetch.memref(), prefetch.indices().to_vec(), prefetch.locality_hint());
+    let (memref, indices, locality) =
+        (prefetch.memref(), prefetch.indices().to_vec(), prefetch.locality_hint());
     let [is_write, is_data] =
         [prefetch.is_write(), prefetch.is_data_cache()].map(|flag| cx.ctx().i64_attr(Type::I32, flag.into()));
     let (descriptor, indices) = (Descriptor::of(cx, types, memref)?, cx.converted_all(&indices)?);
     let address = descriptor.address(cx, &indices);
-    cx.build(PREFETCH).operand(address).attr("rw", is_write).attr("hint", locality).attr("cache", is_data).replace(op);
+    cx.build(PREFETCH)
+        .operand(address)
+        .attr("rw", is_write)
+        .attr("hint", locality)
+        .attr("cache", is_data)
+        .replace(op);
     Ok(())
 }
 

@@ -62,14 +62,18 @@ fn replace_allocation(
 }
 
 fn static_count(layout: &MemRefLayout) -> Option<i64> {
-    layout.shape.iter().try_fold(1_i64, |count, &size| count.checked_mul(Some(size).filter(|&it| it != DYNAMIC)?))
+    layout
+        .shape
+        .iter()
+        .try_fold(1_i64, |count, &size| count.checked_mul(Some(size).filter(|&it| it != DYNAMIC)?))
 }
 
 /// To align the data, it allocates more and rounds the pointer up. Elements that are not scalars, such as vectors,
 /// are aligned to their size unless the op says otherwise.
 fn call_malloc(rewriter: &mut Rewriter<'_>, types: &LlvmTypes, op: Op, request: &Request<'_>) -> [Value; 2] {
     let MemRefLayout { index, element, pointer, .. } = *request.layout;
-    let is_scalar = rewriter.ctx().int_width(element).is_some() || llvm::is_float_type(rewriter.ctx(), element);
+    let is_scalar =
+        rewriter.ctx().int_width(element).is_some() || llvm::is_float_type(rewriter.ctx(), element);
     let mut bytes = emit::size_in_bytes(rewriter, index, element, request.count);
     let alignment = match request.alignment {
         Some(alignment) => Some(types.index_constant(rewriter, alignment)),
@@ -88,13 +92,22 @@ fn call_malloc(rewriter: &mut Rewriter<'_>, types: &LlvmTypes, op: Op, request: 
 }
 
 /// `aligned_alloc` takes a power of two, and a size that is a multiple of it.
-fn call_aligned_alloc(rewriter: &mut Rewriter<'_>, types: &LlvmTypes, op: Op, request: &Request<'_>) -> Value {
+fn call_aligned_alloc(
+    rewriter: &mut Rewriter<'_>,
+    types: &LlvmTypes,
+    op: Op,
+    request: &Request<'_>,
+) -> Value {
     let MemRefLayout { index, element, pointer, .. } = *request.layout;
     let natural = natural_alignment(rewriter.ctx(), element).max(USUAL_ALIGNMENT);
     let bytes = emit::size_in_bytes(rewriter, index, element, request.count);
     let alignment = types.index_constant(rewriter, request.alignment.unwrap_or(natural));
     let padded = round_up(rewriter, types, bytes, alignment);
-    let name = if types.options().generic_functions { "_mlir_memref_to_llvm_aligned_alloc" } else { "aligned_alloc" };
+    let name = if types.options().generic_functions {
+        "_mlir_memref_to_llvm_aligned_alloc"
+    } else {
+        "aligned_alloc"
+    };
     let memory = library::call_for_pointer(rewriter, op, name, &[alignment, padded]);
     emit::cast(rewriter, llvm::AddrSpaceCast::KEY, memory, pointer)
 }
@@ -134,7 +147,8 @@ pub(super) fn convert_dealloc(cx: &mut Converter<'_>, types: &LlvmTypes, op: Op)
 
 /// The scope's ops take its place, between a save and a restore of the stack.
 pub(super) fn convert_scope(cx: &mut Converter<'_>, _: &LlvmTypes, op: Op) -> MatchResult {
-    let block = cx.only_block(memref::AllocaScope::new(cx, op).body_region()).ok_or("it has several blocks")?;
+    let block =
+        cx.only_block(memref::AllocaScope::new(cx, op).body_region()).ok_or("it has several blocks")?;
     let exit = cx.terminator(block).ok_or("its block has no terminator")?;
     let results = cx.operands(exit).to_vec();
     let mark = emit::stack_mark(cx);

@@ -86,7 +86,9 @@ fn retry(
     let new_word = emit::cast(cx, llvm::Bitcast::KEY, new, word);
     let pair = StructType::literal(cx.ctx(), &[word, Type::I1]);
     let (on_success, on_failure) = (AtomicOrdering::AcqRel, AtomicOrdering::Monotonic);
-    let outcome = llvm::AtomicCmpXchg::build(cx, address, old_word, new_word, on_success, on_failure).result(pair).value();
+    let outcome = llvm::AtomicCmpXchg::build(cx, address, old_word, new_word, on_success, on_failure)
+        .result(pair)
+        .value();
     let [seen, is_stored] = [0, 1].map(|field| emit::extract(cx, outcome, &[field]));
     emit::branch_if(cx, is_stored, [(rest, &[]), (attempt, &[seen])]);
     cx.replace_op(op, &[old]);
@@ -95,7 +97,8 @@ fn retry(
 
 /// The integer type as which an element is exchanged.
 fn word_of(ctx: &Context, element: Type) -> Result<Type, NoMatch> {
-    let float_width = || Some(ctx.float_format(element).filter(|_| llvm::is_float_type(ctx, element))?.width());
+    let float_width =
+        || Some(ctx.float_format(element).filter(|_| llvm::is_float_type(ctx, element))?.width());
     let width = ctx.int_width(element).or_else(float_width).unwrap_or_default();
     ensure([8, 16, 32, 64].contains(&width), "LLVM has no atomic update of its element type")?;
     Ok(ctx.int_type(width))

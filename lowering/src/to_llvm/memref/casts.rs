@@ -47,7 +47,11 @@ pub(super) fn convert_memory_space_cast(cx: &mut Converter<'_>, types: &LlvmType
 }
 
 /// The pointers of the two spaces may differ in size, so the ranked descriptor is made anew.
-fn unranked_in_other_space(rewriter: &mut Rewriter<'_>, source: UnrankedDescriptor, layout: UnrankedLayout) -> Value {
+fn unranked_in_other_space(
+    rewriter: &mut Rewriter<'_>,
+    source: UnrankedDescriptor,
+    layout: UnrankedLayout,
+) -> Value {
     let target = UnrankedDescriptor::on_stack(rewriter, layout, source.rank);
     let [allocated, aligned] = [source.allocated(rewriter), source.aligned(rewriter)]
         .map(|pointer| emit::cast(rewriter, llvm::AddrSpaceCast::KEY, pointer, layout.pointer));

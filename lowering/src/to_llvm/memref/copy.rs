@@ -34,7 +34,8 @@ fn is_contiguous(layout: &MemRefLayout) -> bool {
 fn copy_contiguous(rewriter: &mut Rewriter<'_>, source: Descriptor<'_>, target: Descriptor<'_>) {
     let layout = source.layout;
     let static_sizes = layout.shape.iter().filter(|&&size| size != DYNAMIC);
-    let mut count = layout.constant(rewriter, static_sizes.fold(1, |count: i64, &size| count.wrapping_mul(size)));
+    let mut count =
+        layout.constant(rewriter, static_sizes.fold(1, |count: i64, &size| count.wrapping_mul(size)));
     for dimension in (0..layout.rank()).filter(|&dimension| layout.shape[dimension] == DYNAMIC) {
         let size = source.size(rewriter, dimension);
         count = emit::binary(rewriter, llvm::Mul::KEY, count, size);

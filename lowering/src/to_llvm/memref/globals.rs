@@ -2,8 +2,9 @@
 
 use isopass_dialects::llvm::{self, Linkage, PointerType};
 use isopass_dialects::memref;
-use isopass_ir::{Attr, Context, InsertPoint, MatchResult, Op, Visibility, ensure};
+use isopass_ir::{Attr, Context, DenseElements, InsertPoint, MatchResult, Op, TypeKind, Visibility, ensure};
 use isopass_passes::conversion::Converter;
+use smallvec::smallvec;
 
 use crate::to_llvm::types::arrays_of;
 use crate::to_llvm::{Fields, LlvmTypes, emit, library};
@@ -44,11 +45,12 @@ pub(super) fn convert_global(cx: &mut Converter<'_>, types: &LlvmTypes, op: Op) 
 /// The number in a tensor of rank 0. A complex one is an array of its parts.
 fn only_element(ctx: &Context, elements: Attr) -> Option<Attr> {
     let dense = ctx.as_dense(elements)?;
-    let element = ctx.element_type(dense.ty())?;
-    if let Some(floats) = dense.floats(ctx) {
-        return Some(ctx.float_attr(*floats.first()?));
-    }
-    Some(ctx.int_attr(element, dense.ints(ctx)?.into_iter().next()?))
+    let TypeKind::Complex(part) = *ctx.type_kind(ctx.element_type(dense.ty())?) else {
+        return dense.element(ctx, 0);
+    };
+    let pair = ctx.intern_type(TypeKind::Tensor { shape: smallvec![2], element: part, encoding: None });
+    let parts = DenseElements::from_bytes(ctx, pair, dense.bytes()?.to_vec())?;
+    Some(ctx.array_attr(&[parts.element(ctx, 0)?, parts.element(ctx, 1)?]))
 }
 
 pub(super) fn convert_get_global(cx: &mut Converter<'_>, types: &LlvmTypes, op: Op) -> MatchResult {

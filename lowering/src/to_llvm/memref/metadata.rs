@@ -14,7 +14,9 @@ pub(super) fn convert_dim(cx: &mut Converter<'_>, types: &LlvmTypes, op: Op) -> 
     let known = cx.constant_behind(dimension).and_then(|attr| usize::try_from(cx.ctx().as_i64(attr)?).ok());
     let (source, dimension) = (AnyDescriptor::of(cx, types, source)?, cx.converted(dimension)?);
     let size = match (source, known) {
-        (AnyDescriptor::Ranked(source), Some(known)) if known < source.layout.rank() => source.size(cx, known),
+        (AnyDescriptor::Ranked(source), Some(known)) if known < source.layout.rank() => {
+            source.size(cx, known)
+        }
         (AnyDescriptor::Ranked(source), _) => chosen_size(cx, source, dimension),
         (AnyDescriptor::Unranked(source), _) => {
             let sizes = source.sizes(cx);
@@ -57,11 +59,13 @@ pub(super) fn convert_aligned_pointer(cx: &mut Converter<'_>, types: &LlvmTypes,
 
 pub(super) fn convert_strided_metadata(cx: &mut Converter<'_>, types: &LlvmTypes, op: Op) -> MatchResult {
     let extraction = memref::ExtractStridedMetadata::new(cx, op);
-    let (source, base_layout) = (extraction.source(), types.ranked(cx.ctx(), cx.ty(extraction.base_buffer()))?);
+    let (source, base_layout) =
+        (extraction.source(), types.ranked(cx.ctx(), cx.ty(extraction.base_buffer()))?);
     let fields = Descriptor::of(cx, types, source)?.fields(cx);
     let no_offset = types.index_constant(cx, 0);
     let base = emit::pack(cx, base_layout.descriptor, &[fields.allocated, fields.aligned, no_offset]);
-    let results: Values = [base, fields.offset].into_iter().chain(fields.sizes).chain(fields.strides).collect();
+    let results: Values =
+        [base, fields.offset].into_iter().chain(fields.sizes).chain(fields.strides).collect();
     cx.replace_converted(op, &results);
     Ok(())
 }

@@ -37,8 +37,8 @@ pub(super) fn convert_transpose(cx: &mut Converter<'_>, types: &LlvmTypes, op: O
     let (source, order) = (transpose.r#in(), transpose.order().ok_or("its map is no permutation")?);
     let layout = types.ranked(cx.ctx(), cx.ty(transpose.result()))?;
     let fields = Descriptor::of(cx, types, source)?.fields(cx);
-    let [sizes, strides] =
-        [&fields.sizes, &fields.strides].map(|numbers| order.iter().map(|&dimension| numbers[dimension]).collect());
+    let [sizes, strides] = [&fields.sizes, &fields.strides]
+        .map(|numbers| order.iter().map(|&dimension| numbers[dimension]).collect());
     replace(cx, op, &Fields { sizes, strides, ..fields }, layout)
 }
 
