@@ -130,7 +130,14 @@ impl Compiler {
             let ((mut module, resources), mut ir) = (read(task)?, Vec::new());
             task.verify(&module, module.root())?;
             pipeline.run(task, &mut module)?;
-            task.print(&module, resources.as_ref(), &input.print, &mut ir).expect("a vector takes all bytes");
+            let written = match &input.output {
+                Output::Mlir(options) => task.print(&module, resources.as_ref(), options, &mut ir),
+                #[cfg(feature = "lowering")]
+                Output::LlvmIr => {
+                    crate::lowering::export_llvm_ir(task, &module, resources.as_ref(), &mut ir)?
+                }
+            };
+            written.expect("a vector takes all bytes");
             Ok(String::from_utf8_lossy(&ir).into_owned())
         });
         let log = self.render(input, &messages);
@@ -168,15 +175,22 @@ pub struct Input<'a> {
     name: &'a str,
     text: &'a str,
     allow_unregistered: bool,
-    print: PrintOptions,
+    output: Output,
     cancellation: Cancellation,
+}
+
+#[derive(Clone)]
+enum Output {
+    Mlir(PrintOptions),
+    #[cfg(feature = "lowering")]
+    LlvmIr,
 }
 
 impl<'a> Input<'a> {
     /// A text, and the file name that its locations get.
     pub fn new(name: &'a str, text: &'a str) -> Self {
         let (print, cancellation) = Default::default();
-        Self { name, text, allow_unregistered: false, print, cancellation }
+        Self { name, text, allow_unregistered: false, output: Output::Mlir(print), cancellation }
     }
 
     /// Admits the ops, types and attributes of unknown dialects, in generic form.
@@ -186,7 +200,13 @@ impl<'a> Input<'a> {
 
     /// Says how to print the result.
     pub fn printed_with(self, print: PrintOptions) -> Self {
-        Self { print, ..self }
+        Self { output: Output::Mlir(print), ..self }
+    }
+
+    /// Has the result written as LLVM IR. The pipeline must leave only the llvm dialect.
+    #[cfg(feature = "lowering")]
+    pub fn exported_to_llvm_ir(self) -> Self {
+        Self { output: Output::LlvmIr, ..self }
     }
 
     /// Ends the run early once the token is cancelled.

@@ -2,12 +2,14 @@
 
 mod arith_expand;
 mod control_flow;
+mod llvm_ir;
 mod lower_affine;
 mod memref_views;
 mod to_libm;
 pub mod to_llvm;
 
 use isopass_runtime::PassRegistry;
+pub use llvm_ir::export_llvm_ir;
 
 /// Adds every pass of this crate to a registry.
 pub fn register(registry: &mut PassRegistry) {

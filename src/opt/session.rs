@@ -19,7 +19,7 @@ use super::profiling::Profiling;
 use super::progress::Progress;
 use super::text::Text;
 use super::{Error, Host, Tool, claims};
-use crate::ir::text::ReadOptions;
+use crate::ir::text::{Parsed, ReadOptions};
 use crate::ir::{Body, Diagnostic, Loc};
 use crate::runtime::{Action, Cancellation, Failure, Message, Pipeline, Runtime, Sink, Tag, Task};
 
@@ -314,16 +314,27 @@ impl<'a, 'h> Session<'a, 'h> {
             None => run(task, &mut parsed.body)?,
         }
         let delegated = compilation.map_or(Ok(None), |mut it| it.finish(task, &mut parsed, output))?;
-        let written = delegated.unwrap_or_else(|| {
-            (self.before_printing)();
-            task.print(&parsed.body, Some(&parsed.resources), &self.args.print.options(), output)?;
-            output.write_all(b"\n")
-        });
+        let written = delegated.map_or_else(|| self.write_result(task, &parsed, output), Ok)?;
         if self.host.owns_process && self.args.split_input_file.is_none() && self.bisect_command().is_none() {
             std::mem::forget(parsed);
         } else {
             task.phase(dropping, &mut (), |_, ()| drop(parsed));
         }
         Ok(written)
+    }
+
+    fn write_result(
+        &self,
+        task: &mut Task<'_>,
+        Parsed { body, resources, .. }: &Parsed,
+        output: &mut (dyn Write + Send),
+    ) -> Result<io::Result<()>, Failure> {
+        (self.before_printing)();
+        #[cfg(feature = "lowering")]
+        if self.args.mlir_to_llvmir {
+            return crate::lowering::export_llvm_ir(task, body, Some(resources), output);
+        }
+        let printed = task.print(body, Some(resources), &self.args.print.options(), output);
+        Ok(printed.and_then(|()| output.write_all(b"\n")))
     }
 }

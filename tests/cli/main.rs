@@ -8,6 +8,7 @@ mod docs;
 mod flags;
 #[cfg(target_os = "linux")]
 mod keeping_files;
+mod llvm_ir;
 mod loaded_traits;
 mod loading;
 #[cfg(target_os = "linux")]

@@ -359,6 +359,11 @@ impl Op {
         Ok(PyBytes::new(py, &print::op(py, self.handle()?, &options.into())?))
     }
 
+    /// The module as textual LLVM IR. It must hold only the llvm dialect.
+    fn to_llvm_ir(&self, py: Python<'_>) -> PyResult<String> {
+        print::llvm_ir(py, self.handle()?)
+    }
+
     fn verify(&self, py: Python<'_>) -> PyResult<bool> {
         crate::run::verifying::verify(py, self.handle()?).map(|()| true)
     }

@@ -60,6 +60,21 @@ pub(crate) fn op(py: Python<'_>, handle: &Handle<Op>, options: &PrintOptions) ->
     printed.or_else(|ended| Ok(ended.conclude(py, "Printing failed")??))
 }
 
+pub(crate) fn llvm_ir(py: Python<'_>, handle: &Handle<Op>) -> PyResult<String> {
+    let context = handle.context().bind(py);
+    let ended = handle.read(|forest, body, op| {
+        let (resources, mut text) = (resources(context.get(), forest), Vec::new());
+        Ok(Run::new(context).execute(py, |task| {
+            if op != body.root() {
+                return Err(body.op_error(op, "must be a whole module to be written as LLVM IR").into());
+            }
+            task.verify(body, op)?;
+            Ok(isopass::lowering::export_llvm_ir(task, body, Some(&resources), &mut text)?.map(|()| text))
+        }))
+    })?;
+    Ok(lossy(ended.conclude(py, "Export to LLVM IR failed")??))
+}
+
 pub(crate) fn block(handle: &Handle<Block>) -> PyResult<String> {
     handle.read(|forest, body, block| {
         let around = body.block_op(block).unwrap_or(body.root());

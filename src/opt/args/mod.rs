@@ -63,6 +63,10 @@ pub(super) struct Args {
     /// Do not wrap the input in a module: it must be one op
     #[arg(long)]
     pub(super) no_implicit_module: bool,
+    /// Write the result as LLVM IR: it must be of the llvm dialect
+    #[cfg_attr(feature = "lowering", arg(long, conflicts_with = "emit_bytecode"))]
+    #[cfg_attr(not(feature = "lowering"), arg(skip))]
+    pub(super) mlir_to_llvmir: bool,
     /// Cut the input at '// -----', or at MARKER, and run each part alone
     #[arg(long, value_name = "MARKER", num_args = 0..=1, require_equals = true, default_missing_value = SPLIT_MARKER)]
     pub(super) split_input_file: Option<String>,

@@ -214,7 +214,7 @@ impl<'a> Compilation<'a> {
     }
 
     fn must_print(&self, body: &Body) -> bool {
-        self.args.delegation.emit_bytecode || knowledge::has_foreign_ops(body)
+        !self.args.mlir_to_llvmir && (self.args.delegation.emit_bytecode || knowledge::has_foreign_ops(body))
     }
 
     fn advance(&mut self, count: usize) {

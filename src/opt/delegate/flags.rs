@@ -116,7 +116,7 @@ impl Forwarded {
 /// Whether a flag looks at the IR in this process, which must then hold it before and after each pass.
 pub(super) fn watches_the_ir(args: &Args) -> bool {
     let watches = |name: &str| name != "time-limit" && declares::<DebugArgs>(name);
-    args.debug.is_some() && args.given.iter().any(|word| watches(&name_of(word)))
+    args.mlir_to_llvmir || args.debug.is_some() && args.given.iter().any(|word| watches(&name_of(word)))
 }
 
 fn declares<Group: clap::Args>(name: &str) -> bool {
