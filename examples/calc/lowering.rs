@@ -1,13 +1,22 @@
-//! Patterns that turn `calc` into arith and scf.
+//! A conversion that turns `calc` into arith and scf.
 
 use isopass::dialects::arith::{self, IntPredicate};
 use isopass::dialects::scf::{self, For};
+use isopass::passes::conversion::{Conversion, Target, TypeConverter, conversion_pass};
 use isopass::prelude::*;
 
 use crate::dialect::{ADD, Binary, If, LESS, MUL, Number, SUB, Sum, Yield};
 
+/// The pass fails if an op of `calc` remains. The language has only `i64`, so no type changes.
 pub(crate) fn pass() -> PassDef {
-    let patterns = [
+    conversion_pass("lower-calc", "Lowers calc to arith and scf", |_setup| {
+        let target = Target::partial().illegal_dialect("calc");
+        Ok(Conversion::new(target, TypeConverter::identity()).patterns(patterns()))
+    })
+}
+
+fn patterns() -> [Pattern; 8] {
+    [
         Pattern::new("LowerNumber", number).root(Number::KEY),
         one_to_one("LowerAdd", ADD, arith::ADDI),
         one_to_one("LowerSub", SUB, arith::SUBI),
@@ -16,8 +25,7 @@ pub(crate) fn pass() -> PassDef {
         Pattern::new("LowerLess", less).root(LESS),
         Pattern::new("LowerIf", choice).root(If::KEY),
         Pattern::new("LowerSum", sum).root(Sum::KEY),
-    ];
-    pattern_pass("lower-calc", "Lowers calc to arith and scf", patterns)
+    ]
 }
 
 fn one_to_one(name: &'static str, from: OpKey, to: OpKey) -> Pattern {

@@ -1,18 +1,28 @@
-"""Rewrite patterns that are written in Python."""
+"""Rewrite patterns and conversions that are written in Python."""
 
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from . import _core, ir
+from . import _conversion, _core, ir
+from ._conversion import (
+    ConversionConfig,
+    ConversionPatternRewriter,
+    ConversionTarget,
+    DialectConversionFoldingMode,
+    TypeConverter,
+)
+from ._patterns import OpKind, Pattern, PatternRewriter, op_name
 from .ir._base import Enum
 from .ir._context import resolve
 
 __all__ = [
+    "ConversionConfig", "ConversionPatternRewriter", "ConversionTarget", "DialectConversionFoldingMode",
     "FrozenRewritePatternSet", "GreedyRewriteConfig", "GreedySimplifyRegionLevel", "PatternRewriter",
-    "RewritePatternSet", "apply_patterns_and_fold_greedily", "walk_and_apply_patterns",
+    "RewritePatternSet", "TypeConverter", "apply_full_conversion", "apply_partial_conversion",
+    "apply_patterns_and_fold_greedily", "walk_and_apply_patterns",
 ]  # fmt: skip
 
 
@@ -20,53 +30,73 @@ def apply_patterns_and_fold_greedily(
     op: ir.Module | ir._OperationBase, set: FrozenRewritePatternSet, config: GreedyRewriteConfig | None = None
 ) -> None:
     """Folds, rewrites and erases the ops under `op` until nothing changes. Reaching a limit is an error."""
-    if not _core.apply_patterns(op.operation, set._patterns, config or GreedyRewriteConfig()):
+    if not _core.apply_patterns(op.operation, set._plain_patterns(), config or GreedyRewriteConfig()):
         raise RuntimeError("the patterns did not converge")
 
 
 def walk_and_apply_patterns(op: ir._OperationBase, set: FrozenRewritePatternSet) -> None:
     """Tries the patterns once on each op under `op`, and folds nothing."""
-    _core.apply_patterns(op, set._patterns, None)
+    _core.apply_patterns(op, set._plain_patterns(), None)
+
+
+def apply_partial_conversion(
+    op: ir.Module | ir._OperationBase,
+    target: ConversionTarget,
+    set: FrozenRewritePatternSet,
+    config: ConversionConfig | None = None,
+) -> None:
+    """Converts the ops under `op` until none is illegal. Those that the target does not mention may stay."""
+    _conversion.apply(op.operation, target, set._patterns, config or ConversionConfig(), is_full=False)
+
+
+def apply_full_conversion(
+    op: ir.Module | ir._OperationBase,
+    target: ConversionTarget,
+    set: FrozenRewritePatternSet,
+    config: ConversionConfig | None = None,
+) -> None:
+    """Converts the ops under `op` until the target calls each one legal."""
+    _conversion.apply(op.operation, target, set._patterns, config or ConversionConfig(), is_full=True)
 
 
 class RewritePatternSet:
     def __init__(self, context: ir.Context | None = None) -> None:
         self._context = resolve(context)
-        self._patterns: list[_Pattern] = []
+        self._patterns: list[_conversion.AnyPattern] = []
 
-    def add(self, root: str | type[ir.OpView], fn: Callable[[Any, PatternRewriter], object], benefit: int = 1) -> None:
+    def add(self, root: OpKind, fn: Callable[[Any, PatternRewriter], object], benefit: int = 1) -> None:
         """Has `fn(op, rewriter)` tried on the ops of a name or a class. It has applied if it changed the IR."""
-        name = root if isinstance(root, str) else getattr(root, "OPERATION_NAME", None)
-        if name is None:
-            raise TypeError("a pattern's root is an op's name or class")
-        self._patterns.append(_Pattern(getattr(fn, "__name__", name), name, benefit, fn))
+        name = op_name(root)
+        self._patterns.append(Pattern(getattr(fn, "__name__", name), name, benefit, fn))
+
+    def add_conversion(
+        self, root: OpKind, fn: _conversion.Convert, type_converter: TypeConverter, benefit: int = 1
+    ) -> None:
+        """Like `add`, for `fn(op, adaptor, type_converter, rewriter)`. The adaptor has the converted operands."""
+        name = op_name(root)
+        pattern = _conversion.ConversionPattern(getattr(fn, "__name__", name), name, benefit, fn, type_converter)
+        self._patterns.append(pattern)
+
+    def add_type_conversion(self, roots: Iterable[OpKind], type_converter: TypeConverter) -> None:
+        """Has these ops kept, with converted types. It suits functions, calls, returns, branches and loops."""
+        for name in map(op_name, roots):
+            if "FUNCTION" in self._context._traits(name):
+                self.add_conversion(name, _conversion.convert_signature, type_converter)
+            else:
+                self._patterns.append(_conversion.Retyping(name, type_converter))
 
     def freeze(self) -> FrozenRewritePatternSet:
         return FrozenRewritePatternSet(self._patterns)
 
 
 class FrozenRewritePatternSet:
-    def __init__(self, patterns: Iterable[_Pattern]) -> None:
+    def __init__(self, patterns: Iterable[_conversion.AnyPattern]) -> None:
         self._patterns = list(patterns)
 
-
-class PatternRewriter:
-    """What a pattern edits with. Edits that it makes directly on the ops count as well."""
-
-    def __init__(self, op: ir.OpView) -> None:
-        self._op = op
-
-    @property
-    def ip(self) -> ir.InsertionPoint:
-        """The place before the op that is matched."""
-        return ir.InsertionPoint(self._op)
-
-    def replace_op(self, op: ir._OperationBase, values: ir._OperationBase | Sequence[ir.Value[Any]]) -> None:
-        """Gives the uses of the op's results to values, or to another op's results, and erases it."""
-        op._replace(list(values.results if isinstance(values, ir._OperationBase) else values))
-
-    def erase_op(self, op: ir._OperationBase) -> None:
-        op.erase()
+    def _plain_patterns(self) -> list[_conversion.AnyPattern]:
+        if not all(isinstance(pattern, Pattern) for pattern in self._patterns):
+            raise ValueError("conversion patterns need apply_partial_conversion or apply_full_conversion")
+        return self._patterns
 
 
 class GreedySimplifyRegionLevel(Enum):
@@ -89,18 +119,3 @@ class GreedyRewriteConfig:
     @property
     def _region_level(self) -> int:
         return self.region_simplification_level.value
-
-
-@dataclasses.dataclass(frozen=True)
-class _Pattern:
-    name: str
-    root: str
-    benefit: int
-    function: Callable[[Any, PatternRewriter], object]
-
-    def invoke(self, op: ir.OpView) -> None:
-        if ir.Location.current is not None:
-            self.function(op, PatternRewriter(op))
-            return
-        with op.location:
-            self.function(op, PatternRewriter(op))

@@ -36,6 +36,7 @@ mod _core {
     };
     #[pymodule_export]
     use crate::run::{
+        conversion::apply_conversion,
         hooks::Hook,
         parsing::parse,
         patterns::apply_patterns,

@@ -25,7 +25,8 @@ def test_a_program_prints_what_mlir_prints(expected: pathlib.Path) -> None:
 
 
 def test_every_dialect_has_a_module_and_a_current_stub(context: Context) -> None:
-    assert set(context._dialect_names()) == BUILT_IN
+    # test_op_definitions.py gives every context a dialect of its own.
+    assert set(context._dialect_names()) - {"bank"} == BUILT_IN
     for name in BUILT_IN:
         written = pathlib.Path(_generated.__file__).with_name(f"{name}.pyi").read_text()
         assert written == stub(name), "run `python -m isopass.dialects._derive`"

@@ -9,17 +9,17 @@ use serde_json::Value;
 
 use super::{folder_with, isopass_opt, status};
 
-const INCLUDE: &str = "/usr/lib/llvm-22/include";
+pub(super) const INCLUDE: &str = "/usr/lib/llvm-22/include";
 const EXAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/dialect");
 const UPSTREAM: [&str; 3] = ["Index/IR/IndexOps", "Complex/IR/ComplexOps", "Tensor/IR/TensorOps"];
 
-fn stdout(command: &mut Command) -> String {
+pub(super) fn stdout(command: &mut Command) -> String {
     let output = command.output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
 }
 
-fn dump(td: &str) -> String {
+pub(super) fn dump(td: &str) -> String {
     stdout(Command::new("llvm-tblgen-22").args(["--dump-json", "-I", INCLUDE, td]))
 }
 
@@ -62,6 +62,25 @@ fn cse_follows_the_effects_and_keeps_what_cpp_defines() {
         "%4 = stack.mix %1, %2 : i32",
     ];
     assert_eq!(printed.lines().skip(2).take(7).map(str::trim).collect::<Vec<_>>(), expected);
+}
+
+#[test]
+#[ignore = "needs mlir-opt"]
+fn an_effect_names_the_operand_or_result_that_it_touches() {
+    use isopass::ir::def::{Effect, Effects};
+    use isopass::ir::{InOrder, WalkOrder, text};
+
+    let ctx = isopass::context();
+    ods::load(&ctx, stack_dialect().as_bytes()).unwrap();
+    let input = "%s = stack.new capacity 4 : <i32>\n%top = stack.peek top of %s : <i32>";
+    let body = text::read(&ctx, input.as_bytes(), &Default::default(), &InOrder).unwrap().body;
+    let ops: Vec<_> = body.walk(body.root(), WalkOrder::Pre).filter(|&op| op != body.root()).collect();
+    let mut effects = Vec::new();
+    for &op in &ops {
+        assert!(body.each_own_effect(op, &mut |effect| effects.push(effect)));
+    }
+    let stack = body.result(ops[0], 0);
+    assert_eq!(effects, [Effect::on(stack, Effects::ALLOCATE), Effect::on(stack, Effects::READ)]);
 }
 
 #[test]

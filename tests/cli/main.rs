@@ -9,6 +9,7 @@ mod flags;
 #[cfg(target_os = "linux")]
 mod keeping_files;
 mod llvm_ir;
+mod loaded_directives;
 mod loaded_traits;
 mod loading;
 #[cfg(target_os = "linux")]

@@ -7,5 +7,6 @@ mod findings;
 mod fuzz;
 mod greedy;
 mod observed;
+mod outside_dialect;
 mod programs;
 mod reading;

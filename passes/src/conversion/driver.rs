@@ -20,9 +20,7 @@ pub(super) fn run(
     if conversion.folds_first {
         fold_all(conversion, task, body, root);
     }
-    // An op with a nested body is converted there, by its own task.
-    let is_ours =
-        |&op: &Op| if op == root { with_root } else { body.is_plain(op) || body.nested(op).is_none() };
+    let is_ours = |&op: &Op| if op == root { with_root } else { conversion.takes(body, op) };
     let has_work = |&op: &Op| conversion.plan(body.info(op)).has_work();
     let mut pending: Vec<(Op, u8)> =
         body.walk(root, WalkOrder::Pre).filter(has_work).filter(is_ours).map(|op| (op, 0)).collect();
@@ -169,7 +167,7 @@ impl<'c> Driver<'c> {
                         let is_new = self.queued[inner.index()].replace(inner) != Some(inner);
                         if is_new
                             && self.conversion.plan(body.info(inner)).has_work()
-                            && body.nested(inner).is_none()
+                            && self.conversion.takes(body, inner)
                         {
                             self.pending.push((inner, generation));
                         }

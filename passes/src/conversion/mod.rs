@@ -57,6 +57,7 @@ pub struct Conversion {
     is_backward: bool,
     folds: bool,
     folds_first: bool,
+    takes_isolated_ops: bool,
     /// By the index of the op's name.
     plans: OnceTable<Plan, 256>,
 }
@@ -85,6 +86,7 @@ impl Conversion {
             is_backward: false,
             folds: false,
             folds_first: false,
+            takes_isolated_ops: false,
             plans,
         }
     }
@@ -121,6 +123,13 @@ impl Conversion {
         Self { folds_first: true, ..self }
     }
 
+    /// Also converts the ops that have a nested body, from the body around them, so that a pattern can replace one.
+    /// What is in their regions still takes a run of its own, through [`Self::apply`].
+    #[must_use]
+    pub fn with_isolated_ops(self) -> Self {
+        Self { takes_isolated_ops: true, ..self }
+    }
+
     /// Converts the ops under `root`, without entering nested bodies.
     ///
     /// # Errors
@@ -138,6 +147,12 @@ impl Conversion {
         let (anchor, with_anchor) = (cx.anchor(), cx.is_part());
         let (task, body) = cx.split();
         driver::run(self, task, body, anchor, with_anchor)
+    }
+
+    /// An op with a nested body is usually converted there, by its own task.
+    #[inline(always)]
+    fn takes(&self, body: &Body, op: Op) -> bool {
+        body.is_plain(op) || self.takes_isolated_ops || body.nested(op).is_none()
     }
 
     #[inline(always)]

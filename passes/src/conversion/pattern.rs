@@ -90,6 +90,7 @@ impl From<Pattern> for ConversionPattern {
 
 fn retype(cx: &mut Converter<'_>, op: Op) -> MatchResult {
     const UNCONVERTIBLE: &str = "a type cannot be converted";
+    ensure(cx.nested(op).is_none(), "its regions are in a body of their own")?;
     let (ctx, types) = (cx.ctx().clone(), cx.types());
     let blocks: Vec<_> = cx.regions(op).iter().flat_map(|&region| cx.blocks(region)).collect();
     let signature =

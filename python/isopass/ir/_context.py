@@ -23,7 +23,7 @@ _defining = threading.RLock()
 
 
 def define_everywhere(definition: object) -> None:
-    """Adds a type or an attribute to every context, and to those that are made later."""
+    """Adds an op, a type or an attribute to every context, and to those that are made later."""
     with _defining:
         existing = list(_contexts)
         # A new context shows a fault before any other has taken the definition.

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import enum
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ._attributes import Attribute, DictAttr
 from ._base import Enum
@@ -11,10 +12,11 @@ from ._context import Context, resolve
 from ._locations import Location
 from ._operations import Operation, OpView, _OperationBase
 from ._types import Type
+from ._values import Value
 
 __all__ = [
-    "ConditionallySpeculatable", "InferTypeOpInterface", "IsTerminatorTrait", "MemoryEffectsOpInterface",
-    "NoTerminatorTrait", "Speculatability",
+    "ConditionallySpeculatable", "EffectInstance", "InferTypeOpInterface", "IsTerminatorTrait", "MemoryEffect",
+    "MemoryEffectsOpInterface", "NoTerminatorTrait", "Speculatability",
 ]  # fmt: skip
 
 
@@ -75,12 +77,35 @@ class ConditionallySpeculatable(Interface):
         return Speculatability.Speculatable if op._is_speculatable() else Speculatability.NotSpeculatable
 
 
+class MemoryEffect(enum.Flag):
+    """What an op may do to memory."""
+
+    READ = 1
+    WRITE = 2
+    ALLOCATE = 4
+    FREE = 8
+
+
+class EffectInstance(NamedTuple):
+    """Something that one op does. Without a `value`, it may touch any memory of the resource."""
+
+    effect: MemoryEffect
+    value: Value[Any] | None
+    resource: str
+
+
 class MemoryEffectsOpInterface(Interface):
     """An op that lists its own effects on memory."""
 
     def _is_offered(self) -> bool:
         is_recursive = "RECURSIVE_EFFECTS" in self._context._traits(self._name)
-        return self._context._has_effects(self._name) is not None and not is_recursive
+        known = self._context._has_effects(self._name) if self._op is None else self._op._effects()
+        return known is not None and not is_recursive
+
+    def get_effects(self) -> list[EffectInstance]:
+        """Each effect of the op, with the operand or result whose memory it touches."""
+        listed = self.operation._effects() or []
+        return [EffectInstance(one, value, resource) for bits, value, resource in listed for one in MemoryEffect(bits)]
 
 
 class InferTypeOpInterface(Interface):

@@ -13,6 +13,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString, PyTuple};
 
 use super::atom::{Meaning, cast};
+use super::op_definition::OpDefinition;
 use super::structured::Definition;
 use crate::run::{hooks::Hook, pools, refuse};
 use crate::store::Moves;
@@ -118,9 +119,17 @@ impl Context {
         cast(slf, checked.map_err(|error| refuse(slf, failure, error))?)
     }
 
-    /// Adds the definition of a type or an attribute.
-    fn _define(slf: &Bound<'_, Self>, definition: Definition<'_>) -> PyResult<()> {
-        definition.add_to(slf)
+    /// Adds the definition of an op, a type or an attribute.
+    fn _define(slf: &Bound<'_, Self>, definition: &Bound<'_, PyAny>) -> PyResult<()> {
+        if definition.hasattr("operands")? {
+            definition.extract::<OpDefinition>()?.add_to(slf.get())
+        } else {
+            definition.extract::<Definition<'_>>()?.add_to(slf)
+        }
+    }
+
+    fn _definition_problems(&self, dialect: &str) -> Vec<String> {
+        self.ctx.definition_problems(dialect)
     }
 
     /// Keeps a blob under a name like `name` that is still free, and gives that.

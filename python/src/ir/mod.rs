@@ -10,6 +10,7 @@ pub(crate) mod insertion;
 pub(crate) mod items;
 pub(crate) mod listeners;
 mod locations;
+mod op_definition;
 pub(crate) mod operation;
 pub(crate) mod print;
 pub(crate) mod records;

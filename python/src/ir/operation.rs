@@ -18,6 +18,8 @@ use crate::store::{Handle, edit_together};
 #[derive(Default)]
 pub(crate) struct Op(Late<Handle<ir::Op>>);
 
+type EffectParts<'py> = (u8, Option<Bound<'py, PyAny>>, &'static str);
+
 /// An `Operation`.
 #[inline]
 pub(crate) fn operation(py: Python<'_>, handle: Handle<ir::Op>) -> PyResult<Bound<'_, Op>> {
@@ -266,6 +268,23 @@ impl Op {
 
     fn _is_speculatable(&self) -> PyResult<bool> {
         self.handle()?.read(|_, body, op| Ok(body.is_speculatable(op)))
+    }
+
+    /// The bits, the value and the resource of each of its own effects, if they are known.
+    fn _effects<'py>(&self, py: Python<'py>) -> PyResult<Option<Vec<EffectParts<'py>>>> {
+        let (handle, mut effects) = (self.handle()?, Vec::new());
+        let are_known = handle.read(|forest, body, op| {
+            // The values of an op that has a body of its own are in the body around it.
+            let (body, op) = forest.listed(handle.key).unwrap_or((body, op));
+            Ok(body.each_own_effect(op, &mut |effect| {
+                effects.push((effect, effect.value.map(|it| value::Found::new(forest, body, it))));
+            }))
+        })?;
+        let described = effects.into_iter().map(|(effect, found)| {
+            let value = found.map(|found| found.object(py, &handle.owner)).transpose()?;
+            Ok((effect.kind.bits(), value, effect.resource.name()))
+        });
+        are_known.then(|| described.collect()).transpose()
     }
 
     fn _attribute<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {

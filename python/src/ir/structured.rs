@@ -77,30 +77,42 @@ impl Parameter<'_> {
     }
 
     fn param_kind(&self) -> ParamKind {
-        let (wanted, cases) = (self.kind.clone(), EnumDef::new(self.name.clone(), self.cases.clone()));
-        let description = format!("of the kind {wanted}");
-        let fits = move |kind: &str| {
-            kind.strip_prefix(&wanted).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-        };
-        // As in ODS, a format leaves out the name of a class that has a definition.
-        let defined = self.kind.split_once(".dialect.").map(|(_, name)| name.to_owned());
+        let cases = EnumDef::new(self.name.clone(), self.cases.clone());
         match self.kind.split('.').next() {
             Some("bool") => ParamKind::Bool,
             Some("int") => ParamKind::Int(i64::MIN.into()..=i64::MAX.into()),
             Some("str") => ParamKind::String,
             Some("enum") => ParamKind::Enum(Box::new(cases)),
             Some("flag") => ParamKind::Enum(Box::new(cases.flags("|"))),
-            Some("type") => {
-                let set = TypeConstraint::with(description, move |ctx, ty| fits(&types::kind(ctx, ty)));
-                ParamKind::Type(defined.into_iter().fold(set, TypeConstraint::stripped))
-            }
-            _ => {
-                let syntax = defined.map_or(AttrSyntax::Full, |name| AttrSyntax::Stripped(name.into()));
-                let test = move |ctx: &ir::Context, attr| fits(&attributes::kind(ctx, attr));
-                ParamKind::Attr(AttrConstraint::with(description, syntax, test))
-            }
+            Some("type") => ParamKind::Type(types_of_kind(&self.kind)),
+            _ => ParamKind::Attr(attrs_of_kind(&self.kind)),
         }
     }
+}
+
+/// The types that a Python class of this kind stands for.
+pub(super) fn types_of_kind(kind: &str) -> TypeConstraint {
+    let wanted = kind.to_owned();
+    let test = move |ctx: &ir::Context, ty| is_within(&types::kind(ctx, ty), &wanted);
+    let set = TypeConstraint::with(format!("of the kind {kind}"), test);
+    defined_name(kind).into_iter().fold(set, TypeConstraint::stripped)
+}
+
+/// The attributes that a Python class of this kind stands for.
+pub(super) fn attrs_of_kind(kind: &str) -> AttrConstraint {
+    let wanted = kind.to_owned();
+    let test = move |ctx: &ir::Context, attr| is_within(&attributes::kind(ctx, attr), &wanted);
+    let syntax = defined_name(kind).map_or(AttrSyntax::Full, |name| AttrSyntax::Stripped(name.into()));
+    AttrConstraint::with(format!("of the kind {kind}"), syntax, test)
+}
+
+fn is_within(kind: &str, wider: &str) -> bool {
+    kind.strip_prefix(wider).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+/// The name of a class that has a definition. As in ODS, a format leaves it out.
+fn defined_name(kind: &str) -> Option<String> {
+    kind.split_once(".dialect.").map(|(_, name)| name.to_owned())
 }
 
 pub(super) fn kind(ctx: &ir::Context, family: &str, value: &Structured) -> String {

@@ -1,5 +1,6 @@
 //! Work on the runtime. The GIL is released for all of it, and callbacks take it back on whatever thread they run.
 
+pub(crate) mod conversion;
 pub(crate) mod hooks;
 mod interrupt;
 pub(crate) mod parsing;

@@ -81,9 +81,7 @@ impl PythonPattern {
         let Self { name, root, benefit, invoke } = self;
         let pattern = Pattern::new(name, move |rewriter, op| {
             ensure(!run.cancellation.is_cancelled(), "the run was cancelled")?;
-            let edits =
-                |body: &Body| if body.has_nested() { body.changes().edits } else { body.local_edits() };
-            let before = edits(rewriter);
+            let before = edit_count(rewriter);
             run.call(
                 || None,
                 |context| {
@@ -92,10 +90,15 @@ impl PythonPattern {
                     })
                 },
             );
-            ensure(edits(rewriter) != before, "it changed nothing")
+            ensure(edit_count(rewriter) != before, "it changed nothing")
         });
         pattern.root(root).with_benefit(benefit)
     }
+}
+
+/// A number that changes with each edit that a pattern makes.
+pub(super) fn edit_count(body: &Body) -> u64 {
+    if body.has_nested() { body.changes().edits } else { body.local_edits() }
 }
 
 impl From<Config> for GreedyConfig {
