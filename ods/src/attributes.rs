@@ -139,6 +139,9 @@ impl Loader<'_> {
                 format!("array<{}{colon}{list}>", self.ctx.type_to_string(*ty))
             }
             (_, Some("")) if plain_name(record.text("storageType")) == "ArrayAttr" => "[]".into(),
+            (_, Some("")) if plain_name(record.text("storageType")) == "DenseBoolArrayAttr" => {
+                "array<i1>".into()
+            }
             (AttrSyntax::OfType(ty), None) if code.contains('.') => {
                 format!("{} : {ty}", code.trim_end_matches('f'))
             }

@@ -4,6 +4,7 @@ use isopass_ir::Type;
 use isopass_ir::def::TypeConstraint;
 
 use crate::Loader;
+use crate::classes::plain_name;
 use crate::cpp::{Expr, Scope, Value};
 use crate::records::Record;
 
@@ -26,6 +27,10 @@ impl Loader<'_> {
 
     /// The one type that a constraint stands for, which a format need not spell.
     pub(crate) fn built_type(&self, record: Record<'_>) -> Option<Type> {
+        // This class has no record of its own, and `custom<AsyncDependencies>` relies on it.
+        if plain_name(record.text("builderCall")).starts_with("gpu::AsyncTokenType::get(") {
+            return self.ctx.parse_type("!gpu.async.token").ok();
+        }
         let builder = Expr::parse(record.text("builderCall"), &self.classes, "");
         builder.evaluate(&Scope::of(self.ctx, Value::Unknown)).as_type()
     }

@@ -33,30 +33,34 @@ const UPSTREAM: [(&str, &str); 7] = [
     ),
     (
         "XeGPU/IR/XeGPUOps",
-        "func.func @f(%tile: !xegpu.tensor_desc<8x16xf32>, %i: index) {
-           xegpu.prefetch_nd %tile : !xegpu.tensor_desc<8x16xf32>
-           xegpu.prefetch_nd %tile[%i, 4] : !xegpu.tensor_desc<8x16xf32>
+        "func.func @f(%m: memref<32x32xf32>, %i: index) {
+           %a = xegpu.create_nd_tdesc %m : memref<32x32xf32> -> !xegpu.tensor_desc<8x16xf32>
+           %b = xegpu.create_nd_tdesc %m[%i, 4] : memref<32x32xf32> -> !xegpu.tensor_desc<8x16xf32>
            return
          }",
     ),
     (
         "Linalg/TransformOps/LinalgTransformOps",
-        "transform.sequence failures(propagate) {
-         ^bb0(%op: !transform.any_op):
-           transform.structured.vectorize %op vector_sizes [2, [4], [%op]] : !transform.any_op, !transform.any_op
+        "func.func @f(%op: !transform.any_op) {
+           transform.structured.vectorize %op vector_sizes [2, [4], %op] : !transform.any_op, !transform.any_op
            %same = transform.structured.generalize %op : (!transform.any_op) -> !transform.any_op
            %a:2 = transform.structured.tile_using_forall %op tile_sizes *(%same)
              : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
            %b:2 = transform.structured.tile_using_forall %op num_threads [2, %same]
              : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+           return
          }",
     ),
 ];
 
-/// C++ names some values, so only what lies between the names counts.
+/// C++ names some values and so lists results one by one. Only what lies between the names counts.
 fn without_value_names(text: &str) -> Vec<&str> {
     let is_in_name = |letter: char| letter.is_alphanumeric() || "_#".contains(letter);
-    text.split('%').map(|rest| rest.trim_start_matches(is_in_name)).collect()
+    let ops = text.lines().map(|line| match line.split_once(" = ") {
+        Some((results, op)) if results.trim_start().starts_with('%') => op,
+        _ => line,
+    });
+    ops.flat_map(|op| op.split('%')).map(|rest| rest.trim_start_matches(is_in_name)).collect()
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::{Body, Op, OpSpec};
 use crate::definition::{AttrSyntax, OpName};
-use crate::{Attr, AttrKind, Context, Ident, Shape, Type};
+use crate::{AffineMap, Attr, AttrKind, Context, Ident, IntegerSet, Shape, Type};
 
 /// A type that a property can be read as.
 pub trait FromProp<'c>: Sized {
@@ -152,5 +152,31 @@ impl<T: IntoProp> IntoProp for Option<T> {
     #[inline]
     fn into_prop(self, slot: &PropSlot<'_>) -> Option<Attr> {
         self?.into_prop(slot)
+    }
+}
+
+impl<'c> FromProp<'c> for &'c AffineMap {
+    #[inline]
+    fn from_prop(ctx: &'c Context, attr: Attr) -> Option<Self> {
+        ctx.as_affine_map(attr)
+    }
+}
+
+impl IntoProp for &AffineMap {
+    fn into_prop(self, slot: &PropSlot<'_>) -> Option<Attr> {
+        Some(slot.ctx().affine_map_attr(self.clone()))
+    }
+}
+
+impl<'c> FromProp<'c> for &'c IntegerSet {
+    #[inline]
+    fn from_prop(ctx: &'c Context, attr: Attr) -> Option<Self> {
+        ctx.as_integer_set(attr)
+    }
+}
+
+impl IntoProp for &IntegerSet {
+    fn into_prop(self, slot: &PropSlot<'_>) -> Option<Attr> {
+        Some(slot.ctx().integer_set_attr(self.clone()))
     }
 }

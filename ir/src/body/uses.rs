@@ -62,16 +62,6 @@ impl Body {
         }
     }
 
-    #[inline(never)]
-    fn constant_by_fold(&self, op: Op) -> Option<Attr> {
-        match self.fold(op, &[]) {
-            crate::Fold::Replace(results) if let [crate::Folded::Constant(value)] = results[..] => {
-                Some(value)
-            }
-            _ => None,
-        }
-    }
-
     /// The block in which the value is defined.
     #[inline]
     #[track_caller]

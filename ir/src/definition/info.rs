@@ -278,7 +278,7 @@ impl OpInfo {
         self.def.as_ref().is_some_and(|def| def.families.contains(&view))
     }
 
-    /// Its own effects, if they are known and the same for all such ops. [`Body::own_effects`] asks one op.
+    /// Its own effects, if they are known and the same for all such ops. `Body::own_effects` asks one op.
     #[inline(always)]
     pub fn effects(&self) -> Option<Effects> {
         self.effects

@@ -105,6 +105,15 @@ impl OpInfo {
 }
 
 impl Body {
+    /// The value of a constant op that does not hold it as a property.
+    #[inline(never)]
+    pub(crate) fn constant_by_fold(&self, op: Op) -> Option<Attr> {
+        match self.fold(op, &[]) {
+            Fold::Replace(results) if let [Folded::Constant(value)] = results[..] => Some(value),
+            _ => None,
+        }
+    }
+
     /// Asks the op's fold hook, and then its traits. `constants` has what is known of each operand.
     #[inline(always)]
     pub fn fold(&self, op: Op, constants: &[Option<Attr>]) -> Fold {

@@ -206,6 +206,8 @@ impl Format {
         let Some(mut place) = places.find(|place| !continues(&self.text[place.end..])) else { return };
         match spelling {
             Spelling::Declared => {}
+            // A directive spells its arguments itself.
+            _ if ends_in_directive(&self.text[..place.start]) => {}
             Spelling::Named(mnemonic) => {
                 place.end += usize::from(self.text[place.end..].starts_with('^'));
                 let spelled = format!("`{mnemonic}` `<` {} `>`", &self.text[place.clone()]);
@@ -214,4 +216,16 @@ impl Format {
             Spelling::NeedsCpp => self.syntax = Syntax::Unusable(format!("the syntax of '{name}' needs C++")),
         }
     }
+}
+
+/// Whether the start of a format stops between the parentheses of a `custom<Name>(...)`.
+fn ends_in_directive(start: &str) -> bool {
+    let arguments = start.rsplit_once("custom<").and_then(|(_, directive)| directive.split_once('('));
+    let mut depth = 1;
+    arguments.is_some_and(|(_, rest)| {
+        rest.chars().all(|letter| {
+            depth += i32::from(letter == '(') - i32::from(letter == ')');
+            depth > 0
+        })
+    })
 }

@@ -1,7 +1,7 @@
-//! Maps and sets as attributes and as properties.
+//! Maps and sets as attributes.
 
 use super::{AffineMap, IntegerSet};
-use crate::{Attr, AttrKind, Context, FromProp, IntoProp, PropSlot};
+use crate::{Attr, AttrKind, Context};
 
 impl Context {
     /// `affine_map<...>`
@@ -24,31 +24,5 @@ impl Context {
     #[inline]
     pub fn as_integer_set(&self, attr: Attr) -> Option<&IntegerSet> {
         if let AttrKind::IntegerSet(set) = self.attr_kind(attr) { Some(set) } else { None }
-    }
-}
-
-impl<'c> FromProp<'c> for &'c AffineMap {
-    #[inline]
-    fn from_prop(ctx: &'c Context, attr: Attr) -> Option<Self> {
-        ctx.as_affine_map(attr)
-    }
-}
-
-impl IntoProp for &AffineMap {
-    fn into_prop(self, slot: &PropSlot<'_>) -> Option<Attr> {
-        Some(slot.ctx().affine_map_attr(self.clone()))
-    }
-}
-
-impl<'c> FromProp<'c> for &'c IntegerSet {
-    #[inline]
-    fn from_prop(ctx: &'c Context, attr: Attr) -> Option<Self> {
-        ctx.as_integer_set(attr)
-    }
-}
-
-impl IntoProp for &IntegerSet {
-    fn into_prop(self, slot: &PropSlot<'_>) -> Option<Attr> {
-        Some(slot.ctx().integer_set_attr(self.clone()))
     }
 }
