@@ -6,7 +6,6 @@ mod access;
 mod alloc;
 mod atomic;
 mod cast;
-mod compose;
 mod constraints;
 mod dma;
 mod global;

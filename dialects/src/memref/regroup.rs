@@ -1,14 +1,17 @@
 //! `expand_shape` and `collapse_shape`.
 
 use isopass_ir::def::{OpDef, Verdict};
-use isopass_ir::{DYNAMIC, Fold, MatchResult, MixedList, Op, Pattern, Rewriter, Type, Value, ensure, ops};
+use isopass_ir::{
+    Body, DYNAMIC, Fold, MatchResult, MixedList, Op, Pattern, Rewriter, Type, Value, ensure, ops,
+};
 
 use super::cast::{more_static, replace_and_cast};
 use super::constraints::STRIDED;
 use super::regrouped_types::{collapsed_type, expanded_type};
 use super::types::wrong_result;
-use super::{COLLAPSE_SHAPE, EXPAND_SHAPE, Ranked, compose, producer};
-use crate::shaped::{Groups, REASSOCIATION, are_natural, count_dynamic};
+use super::{COLLAPSE_SHAPE, EXPAND_SHAPE, Ranked};
+use crate::shaped::compose::{self, Regroups, Step};
+use crate::shaped::{Groups, REASSOCIATION, are_natural};
 
 ops! {
     /// An `expand_shape` or a `collapse_shape`.
@@ -18,7 +21,7 @@ ops! {
         result result: STRIDED;
         .pure()
         .fold(|regrouping, _| fold(regrouping))
-        .pattern(Pattern::new("ComposeReassociativeReshapeOps", compose::repeated))
+        .pattern(Pattern::new("ComposeReassociativeReshapeOps", compose::repeated::<Memrefs>))
     }
 
     /// Views each dimension of a memref as several.
@@ -30,7 +33,7 @@ ops! {
         )
         .named_results(&["expand_shape"])
         .verify(verify_expand)
-        .pattern(Pattern::new("ComposeExpandOfCollapseOp", compose::expand_of_collapse))
+        .pattern(Pattern::new("ComposeExpandOfCollapseOp", compose::expand_of_collapse::<Memrefs>))
         .pattern(Pattern::new("ExpandShapeOpMemRefCastFolder", expand_before_cast))
     }
 
@@ -39,7 +42,7 @@ ops! {
         .format("$src $reassociation attr-dict `:` type($src) `into` type($result)")
         .named_results(&["collapse_shape"])
         .verify(verify_collapse)
-        .pattern(Pattern::new("ComposeCollapseOfExpandOp", compose::collapse_of_expand))
+        .pattern(Pattern::new("ComposeCollapseOfExpandOp", compose::collapse_of_expand::<Memrefs>))
         .pattern(Pattern::new("CollapseShapeOpMemRefCastFolder", collapse_before_cast))
     }
 }
@@ -116,21 +119,38 @@ fn fold(outer: Regrouping<'_>) -> Fold {
     if outer.type_of(outer.src()) == outer.type_of(outer.result()) {
         return Fold::value(outer.src());
     }
-    let inner = producer(&outer, outer.src(), Regrouping::of);
-    inner.filter(|&inner| undoes(outer, inner)).map(Regrouping::src).into()
+    compose::undone::<Memrefs>(outer.body, outer.op).into()
 }
 
-fn undoes(outer: Regrouping<'_>, inner: Regrouping<'_>) -> bool {
-    let expands = outer.body.is(outer.op, EXPAND_SHAPE);
-    let is_inverse = expands != inner.body.is(inner.op, EXPAND_SHAPE);
-    if !is_inverse || inner.type_of(inner.src()) != outer.type_of(outer.result()) {
-        return false;
+struct Memrefs;
+
+impl Regroups for Memrefs {
+    fn step(body: &Body, op: Op) -> Option<Step> {
+        let (view, expands) = (Regrouping::of(body, op)?, body.is(op, ExpandShape::KEY));
+        Some(Step { op, source: view.src(), result: view.result(), groups: view.groups()?, expands })
     }
-    // With two dynamic sizes, the same number of elements can be shared out in another way.
-    let shape = Ranked::of(outer.body, outer.result()).shape;
-    let is_settled = |groups: Groups| groups.iter().all(|group| count_dynamic(&shape[group.clone()]) < 2);
-    let has_same_groups = outer.reassociation() == inner.reassociation();
-    count_dynamic(shape) < 2 || (has_same_groups && (!expands || outer.groups().is_some_and(is_settled)))
+
+    fn is_plain(body: &Body, value: Value) -> bool {
+        Ranked::of(body, value).is_plain(body.ctx())
+    }
+
+    fn expanded_sizes(body: &Body, expand: Op) -> MixedList {
+        ExpandShape::new(body, expand).output_shape()
+    }
+
+    fn build(
+        rewriter: &mut Rewriter<'_>,
+        source: Value,
+        groups: &Groups,
+        sizes: Option<&MixedList>,
+        ty: Type,
+    ) -> Value {
+        Regrouping::build_to(rewriter, source, groups, sizes, ty)
+    }
+
+    fn replace_by_cast(rewriter: &mut Rewriter<'_>, op: Op, value: Value) -> MatchResult {
+        replace_and_cast(rewriter, op, rewriter.ty(value), |_| value)
+    }
 }
 
 fn expand_before_cast(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {

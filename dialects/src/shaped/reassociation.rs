@@ -6,7 +6,7 @@ use isopass_ir::def::AttrConstraint;
 use isopass_ir::{Attr, Context, Diagnostic, OpRef, Shape, Type};
 use smallvec::SmallVec;
 
-use super::{count_dynamic, product};
+use super::{count_dynamic, product, settle_each_other};
 
 /// The search for a grouping takes cubic time, so it is not tried on more dimensions than this.
 const MAX_SEARCHED_RANK: usize = 64;
@@ -95,7 +95,7 @@ impl Groups {
         // Each dimension in the middle has a group on either side.
         for (wide_group, narrow_group) in wide_groups.iter().zip(narrow_groups.iter()) {
             let (wide, narrow) = (&wide[wide_group.clone()], &narrow[narrow_group.clone()]);
-            if count_dynamic(wide) > 1 && count_dynamic(narrow) > 1 {
+            if count_dynamic(wide) > 0 && !settle_each_other(narrow) {
                 return Err("dynamic sizes may be shared out anew");
             }
             if wide == narrow {

@@ -44,3 +44,9 @@ pub fn product(sizes: &[i64]) -> i64 {
 pub fn are_natural(numbers: &[i64]) -> bool {
     numbers.iter().all(|&number| number >= 0 || number == DYNAMIC)
 }
+
+/// Whether the number of elements tells each of the sizes. Two dynamic sizes can share it out in several ways, and
+/// beside a size of 0 a dynamic one can be anything.
+pub fn settle_each_other(sizes: &[i64]) -> bool {
+    count_dynamic(sizes) + usize::from(sizes.contains(&0)) < 2
+}

@@ -8,7 +8,7 @@ use isopass_ir::{
 
 use super::constants::{element_at, flat_position, splat_element};
 use super::types::{RANKED, Ranked, element_of};
-use super::{Cast, DestinationStyle, FromElements, Generate, Yield, producer, replace_by};
+use super::{Cast, DestinationStyle, FromElements, Generate, Yield, more_static, producer, replace_by};
 use crate::arith;
 
 /// A `generate` that reads another twice doubles in size when that is copied into it, and so a chain of them would
@@ -75,6 +75,7 @@ fn check_indices(op: &OpRef<'_>, tensor: Value, indices: Operands<'_>) -> Verdic
 fn is_in_range(body: &Body, tensor: Value, indices: Operands<'_>) -> bool {
     let fits =
         |(index, &size)| arith::constant_i64(body, index).is_some_and(|index| (0..size).contains(&index));
+    let tensor = more_static(body, tensor).unwrap_or(tensor);
     indices.zip(Ranked::of(body, tensor).shape).all(fits)
 }
 

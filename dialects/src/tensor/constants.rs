@@ -111,7 +111,8 @@ fn stored_element(ctx: &Context, dense: &DenseElements, position: usize) -> Opti
     }
 }
 
-fn zero(ctx: &Context, ty: Type) -> Option<Attr> {
+/// Zero as an element of this type.
+pub fn zero(ctx: &Context, ty: Type) -> Option<Attr> {
     match *ctx.type_kind(ty) {
         TypeKind::Complex(part_type) => Some(ctx.array_attr(&[zero(ctx, part_type)?; 2])),
         TypeKind::Float(format) => format.has_zero().then(|| ctx.float_attr(Float::zero(format))),

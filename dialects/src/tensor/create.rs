@@ -12,6 +12,7 @@ use super::types::{RANKED, Ranked, element_of, tensor_type};
 use super::{ResultSizes, constants};
 use crate::arith::constant_i64;
 use crate::shaped::count_dynamic;
+use crate::ub::is_poison;
 
 const STATIC: TypeConstraint = TypeConstraint::new("a tensor of static shape", |ctx, ty| {
     Ranked::new(ctx, ty).is_some_and(Ranked::is_static)
@@ -167,7 +168,11 @@ fn make_generate_static(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 }
 
 fn fold_elements(from: FromElements<'_>, known: &[Option<Attr>]) -> Fold {
-    let elements: Option<Vec<Attr>> = known.iter().copied().collect();
-    let ty = from.type_of(from.result());
-    elements.and_then(|elements| constants::from_elements(from.ctx(), ty, &elements)).into()
+    let (ctx, ty) = (from.ctx(), from.type_of(from.result()));
+    // A dense constant cannot hold poison, for which any value may stand.
+    let storable = |element| {
+        if is_poison(ctx, element) { constants::zero(ctx, ctx.element_type(ty)?) } else { Some(element) }
+    };
+    let elements: Option<Vec<Attr>> = known.iter().map(|&element| storable(element?)).collect();
+    elements.and_then(|elements| constants::from_elements(ctx, ty, &elements)).into()
 }

@@ -6,7 +6,6 @@
 
 mod access;
 mod cast;
-mod compose;
 mod concat;
 pub mod constants;
 mod create;
@@ -45,8 +44,8 @@ pub use types::{
 pub(crate) use cast::replace_and_cast;
 pub(crate) use create::{check_dynamic_sizes, declared_sizes, with_constant_sizes};
 
-/// The dialect's definition. Its folds and patterns make ops of [`crate::arith`], [`crate::complex`] and
-/// [`crate::memref`], so register those too.
+/// The dialect's definition. Its folds and patterns make ops of [`crate::affine`], [`crate::arith`],
+/// [`crate::complex`] and [`crate::memref`], so register those too.
 pub fn dialect() -> Dialect {
     Dialect::new("tensor")
         .ops([Bitcast::definition(), Cast::definition(), Dim::definition(), Rank::definition()])

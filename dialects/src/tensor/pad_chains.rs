@@ -6,12 +6,13 @@ use super::pad::{has_padded_shape, padded_shape, rebuild};
 use super::sizes::sum;
 use super::types::Ranked;
 use super::{ExtractSlice, Pad, producer, replace_by};
-use crate::shaped::{LEAST_STATIC, plus};
+use crate::shaped::{LEAST_STATIC, index_value, plus};
 
 /// Adds up the amounts of two `pad`s in a row that add the same value.
 pub(super) fn join(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let second = Pad::new(rewriter, op);
     let first = producer(&second, second.source(), Pad::of).ok_or("the source is not padded")?;
+    ensure(first.source() != first.result(), "the first pads itself")?;
     ensure(!first.nofold() && !second.nofold(), "one is marked nofold")?;
     let value = second.constant_padding();
     ensure(value.is_some() && value == first.constant_padding(), "they may add different values")?;
@@ -23,6 +24,8 @@ pub(super) fn join(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     };
     let (low, high) = (pairs(second.low(), first.low()), pairs(second.high(), first.high()));
 
+    let overflows = |[a, b]: &[Mixed; 2]| a.number().max(0).checked_add(b.number().max(0)).is_none();
+    ensure(!low.iter().chain(&high).any(overflows), "an amount overflows")?;
     let known = |pairs: &[[Mixed; 2]]| -> MixedList {
         pairs.iter().map(|[a, b]| plus(a.number(), b.number())).collect()
     };
@@ -31,8 +34,12 @@ pub(super) fn join(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
         has_padded_shape(Ranked::of(rewriter, second.result()).shape, &padded),
         "the result lacks static sizes",
     )?;
-    let [high, low] =
-        [high, low].map(|pairs| pairs.iter().map(|pair| sum(rewriter, pair)).collect::<MixedList>());
+    let mut add = |pair: &[Mixed; 2]| match sum(rewriter, pair) {
+        // Were two values to add up to a static amount, the result's type would have to change.
+        total if pair.iter().any(|amount| amount.value().is_some()) => index_value(rewriter, total).into(),
+        total => total,
+    };
+    let [high, low] = [high, low].map(|pairs| pairs.iter().map(&mut add).collect::<MixedList>());
     let joint = rebuild(rewriter, op, source, [&low, &high], ty);
     replace_by(rewriter, op, joint)
 }

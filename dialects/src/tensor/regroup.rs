@@ -2,13 +2,14 @@
 
 use isopass_ir::def::Verdict;
 use isopass_ir::{
-    Attr, DYNAMIC, Fold, MatchResult, Mixed, MixedList, Op, Pattern, Rewriter, Type, Value, ensure, ops,
+    Attr, Body, DYNAMIC, Fold, MatchResult, Mixed, MixedList, Op, Pattern, Rewriter, Type, Value, ensure, ops,
 };
 
 use super::cast::{cast, more_static, replace_and_cast};
 use super::types::{RANKED, Ranked};
-use super::{Cast, FromElements, ResultSizes, Splat, compose, constants, producer, size};
-use crate::shaped::{Groups, REASSOCIATION, all_compatible, are_natural, count_dynamic, multiply};
+use super::{Cast, FromElements, ResultSizes, Splat, constants, size};
+use crate::shaped::compose::{self, Regroups, Step};
+use crate::shaped::{Groups, REASSOCIATION, all_compatible, are_natural, multiply};
 
 ops! {
     /// An `expand_shape` or a `collapse_shape`.
@@ -35,10 +36,10 @@ ops! {
         .verify(verify_expand)
         .extension(ResultSizes(|rewriter, op, _, dimension| Some(ExpandShape::new(rewriter, op).sizes()[dimension])))
         .pattern(
-            Pattern::new("ComposeReassociativeReshapeOps", compose::repeated).fed_by(Regrouping::SRC, ExpandShape::KEY),
+            Pattern::new("ComposeReassociativeReshapeOps", compose::repeated::<Tensors>).fed_by(Regrouping::SRC, ExpandShape::KEY),
         )
         .pattern(
-            Pattern::new("ComposeExpandOfCollapseOp", compose::expand_of_collapse)
+            Pattern::new("ComposeExpandOfCollapseOp", compose::expand_of_collapse::<Tensors>)
                 .fed_by(Regrouping::SRC, CollapseShape::KEY),
         )
         .pattern(Pattern::new("ConvertToStaticExpandShape", make_static).fed_by(Regrouping::SRC, Cast::KEY))
@@ -54,10 +55,10 @@ ops! {
         })
         .extension(ResultSizes(reify_collapsed))
         .pattern(
-            Pattern::new("ComposeReassociativeReshapeOps", compose::repeated).fed_by(Regrouping::SRC, CollapseShape::KEY),
+            Pattern::new("ComposeReassociativeReshapeOps", compose::repeated::<Tensors>).fed_by(Regrouping::SRC, CollapseShape::KEY),
         )
         .pattern(
-            Pattern::new("ComposeCollapseOfExpandOp", compose::collapse_of_expand)
+            Pattern::new("ComposeCollapseOfExpandOp", compose::collapse_of_expand::<Tensors>)
                 .fed_by(Regrouping::SRC, ExpandShape::KEY),
         )
         .pattern(Pattern::new("FoldCollapseOfCastOp", collapse_before_cast).fed_by(Regrouping::SRC, Cast::KEY))
@@ -139,23 +140,38 @@ fn fold(outer: Regrouping<'_>, constant: Option<Attr>) -> Fold {
     if let Some(constant) = constant {
         return constants::reshaped(outer.ctx(), constant, ty).into();
     }
-    let inner = producer(&outer, outer.src(), Regrouping::of);
-    inner.filter(|&inner| undoes(outer, inner)).map(Regrouping::src).into()
+    compose::undone::<Tensors>(outer.body, outer.op).into()
 }
 
-fn undoes(outer: Regrouping<'_>, inner: Regrouping<'_>) -> bool {
-    let expands = outer.body.is(outer.op, ExpandShape::KEY);
-    let is_inverse = expands != inner.body.is(inner.op, ExpandShape::KEY);
-    if !is_inverse || inner.type_of(inner.src()) != outer.type_of(outer.result()) {
-        return false;
+struct Tensors;
+
+impl Regroups for Tensors {
+    fn step(body: &Body, op: Op) -> Option<Step> {
+        let (view, expands) = (Regrouping::of(body, op)?, body.is(op, ExpandShape::KEY));
+        Some(Step { op, source: view.src(), result: view.result(), groups: view.groups()?, expands })
     }
-    // With two dynamic sizes, the same number of elements can be shared out in another way. With a size of 0,
-    // the number of elements says nothing of the others.
-    let shape = Ranked::of(outer.body, outer.result()).shape;
-    let is_settled = |sizes: &[i64]| count_dynamic(sizes) + usize::from(sizes.contains(&0)) < 2;
-    let are_settled = |groups: Groups| groups.iter().all(|group| is_settled(&shape[group.clone()]));
-    let has_same_groups = outer.reassociation() == inner.reassociation();
-    is_settled(shape) || (has_same_groups && (!expands || outer.groups().is_some_and(are_settled)))
+
+    fn is_plain(_: &Body, _: Value) -> bool {
+        true
+    }
+
+    fn expanded_sizes(body: &Body, expand: Op) -> MixedList {
+        ExpandShape::new(body, expand).sizes()
+    }
+
+    fn build(
+        rewriter: &mut Rewriter<'_>,
+        source: Value,
+        groups: &Groups,
+        sizes: Option<&MixedList>,
+        ty: Type,
+    ) -> Value {
+        Regrouping::build_to(rewriter, source, groups, sizes, ty)
+    }
+
+    fn replace_by_cast(rewriter: &mut Rewriter<'_>, op: Op, value: Value) -> MatchResult {
+        replace_and_cast(rewriter, op, rewriter.ty(value), |_| value)
+    }
 }
 
 fn reshape_splat(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {

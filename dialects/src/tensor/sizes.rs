@@ -1,10 +1,10 @@
 //! The sizes of tensors as numbers and values, and shape reification.
 
-use isopass_ir::{DYNAMIC, Mixed, MixedList, Op, Rewriter, Type, Value, ValueDef, interface};
+use isopass_ir::{AffineExpr, DYNAMIC, Mixed, MixedList, Op, Rewriter, Type, Value, ValueDef, interface};
 
 use super::dim::size_operand;
 use super::{DestinationStyle, Dim};
-use crate::{arith, memref};
+use crate::{affine, arith, memref};
 
 /// An interface of an op that can work out the sizes of its ranked results from its operands.
 ///
@@ -60,12 +60,7 @@ pub fn sizes(rewriter: &mut Rewriter<'_>, shaped: Value) -> MixedList {
 
 /// The sum of sizes. It builds ops only if some are dynamic.
 pub(super) fn sum(rewriter: &mut Rewriter<'_>, sizes: &[Mixed]) -> Mixed {
-    let add = |so_far: Mixed, size: Mixed| match (so_far, size) {
-        (Mixed::Static(a), Mixed::Static(b)) => Mixed::Static(crate::shaped::plus(a, b)),
-        _ => {
-            let [a, b] = [so_far, size].map(|size| crate::shaped::index_value(rewriter, size));
-            Mixed::Dynamic(arith::binary(rewriter, arith::ADDI, a, b))
-        }
-    };
+    let addition = &AffineExpr::symbol(0) + &AffineExpr::symbol(1);
+    let add = |so_far, size| affine::apply(rewriter, &addition, &[so_far, size]);
     sizes.iter().copied().reduce(add).unwrap_or(Mixed::Static(0))
 }
