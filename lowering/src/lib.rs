@@ -7,6 +7,7 @@ mod lower_affine;
 mod memref_views;
 mod to_libm;
 pub mod to_llvm;
+pub mod shapes;
 
 use isopass_runtime::PassRegistry;
 pub use llvm_ir::export_llvm_ir;
@@ -19,4 +20,5 @@ pub fn register(registry: &mut PassRegistry) {
     memref_views::passes().into_iter().for_each(|pass| registry.register(pass));
     registry.register(to_libm::pass());
     to_llvm::register(registry);
+    shapes::register(registry);
 }
