@@ -1,5 +1,5 @@
 // RUN: --allow-unregistered-dialect --canonicalize
-// NO-PEER: mlir-opt 22 erases these loops, or passes the wrong value, or has the dialect `tensor`
+// NO-PEER: mlir-opt 22 erases these loops, or passes the wrong value
 func.func @distance_needs_all_bits() {
   %low = arith.constant -100 : i8
   %high = arith.constant 100 : i8
@@ -37,8 +37,8 @@ func.func @guarded_value_forwarded_twice(%x: i8) {
 func.func @two_updates_of_one_output(%t: tensor<4xf32>, %a: tensor<1xf32>, %b: tensor<2xf32>) -> tensor<4xf32> {
   %r = scf.forall (%i) in (1) shared_outs(%o = %t) -> tensor<4xf32> {
     scf.forall.in_parallel {
-      "tensor.parallel_insert_slice"(%a, %o) : (tensor<1xf32>, tensor<4xf32>) -> ()
-      "tensor.parallel_insert_slice"(%b, %o) : (tensor<2xf32>, tensor<4xf32>) -> ()
+      tensor.parallel_insert_slice %a into %o[0] [1] [1] : tensor<1xf32> into tensor<4xf32>
+      tensor.parallel_insert_slice %b into %o[1] [2] [1] : tensor<2xf32> into tensor<4xf32>
     }
   }
   return %r : tensor<4xf32>

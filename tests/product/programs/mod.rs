@@ -5,6 +5,7 @@
 mod generate;
 mod interpret;
 mod memory;
+mod tensors;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::num::NonZeroUsize;
