@@ -21,6 +21,7 @@ mod rewrite;
 pub mod text;
 mod verify;
 
+pub use analysis::{CallSemantics, InlinedCall};
 pub use analysis::{Dominance, DominatorTree, SymbolTable, Symbols};
 pub use analysis::{InliningRule, NeedsGuard, Repetitions, RunsAtLeastOnce, StackBytes};
 pub use body::{

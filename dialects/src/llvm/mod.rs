@@ -2,6 +2,7 @@
 
 mod attrs;
 mod constraints;
+mod inlining;
 mod intrinsics;
 mod ops;
 mod types;
@@ -20,6 +21,8 @@ pub fn dialect() -> Dialect {
         .directives(op_directives())
         .ops(op_definitions())
         .ops(intrinsic_definitions())
-        .constants(materialize);
+        .constants(materialize)
+        .inlinable()
+        .inlined_return(Br::KEY);
     enumerations().into_iter().fold(dialect, Dialect::enumeration)
 }

@@ -45,7 +45,10 @@ define_type! {
     /// `!llvm.array<4 x i8>`
     pub struct ArrayType("llvm.array") {
         len as "numElements": u64,
-        element as "elementType": Type => ty(MEMBER).unprefixed(),
+        element as "elementType": Type => ty(MEMBER).syntax(
+            |p| p.unprefixed_type("llvm").map(Param::Type),
+            |p, element| element.types().iter().for_each(|&ty| print_nested(p, ty))
+        ),
     }
     .format("`<` $numElements `x` $elementType `>`")
 }
@@ -79,6 +82,15 @@ impl<'c> StructType<'c> {
     }
 }
 
+/// Inside one of these types, another goes without `!llvm.`, unless it is a float or holds a type that LLVM lacks.
+fn print_nested(p: &mut dyn ParamPrinter<'_>, ty: Type) {
+    if is_compatible_type(p.ctx(), ty) && !PpcFp128Type::is(p.ctx(), ty) {
+        p.unprefixed_type(ty, "llvm");
+    } else {
+        p.ty(ty);
+    }
+}
+
 fn parse_struct(p: &mut dyn ParamParser<'_>) -> ParseResult<Vec<Param>> {
     p.expect(b'<')?;
     let name = if p.peek() == b'"' { Some(p.string()?) } else { None };
@@ -104,7 +116,7 @@ fn print_struct(p: &mut dyn ParamPrinter<'_>, it: StructType<'_>) {
     }
     if let Some(fields) = it.body() {
         p.text(if it.packed() { "packed (" } else { "(" });
-        p.list(fields, |p, &field| p.unprefixed_type(field, "llvm"));
+        p.list(fields, |p, &field| print_nested(p, field));
         p.text(")");
     }
     p.text(if it.opaque() { "opaque>" } else { ">" });
@@ -146,9 +158,9 @@ fn parse_function(p: &mut dyn ParamParser<'_>) -> ParseResult<Vec<Param>> {
 
 fn print_function(p: &mut dyn ParamPrinter<'_>, function: FunctionType<'_>) {
     p.text("<");
-    p.unprefixed_type(function.return_type(), "llvm");
+    print_nested(p, function.return_type());
     p.text(" (");
-    p.list(function.params(), |p, &param| p.unprefixed_type(param, "llvm"));
+    p.list(function.params(), |p, &param| print_nested(p, param));
     if function.is_variadic() {
         p.text(if function.params().is_empty() { "..." } else { ", ..." });
     }

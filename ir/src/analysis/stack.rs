@@ -22,6 +22,11 @@ impl StackBytes {
     pub const HARMLESS: Self = Self(16 << 10);
     /// An amount that only the running program knows.
     pub const UNBOUNDED: Self = Self(u64::MAX);
+
+    /// So many bytes.
+    pub const fn new(bytes: u64) -> Self {
+        Self(bytes)
+    }
 }
 
 impl std::ops::Add for StackBytes {

@@ -2,8 +2,8 @@
 
 use isopass_ir::def::Traits;
 use isopass_ir::{
-    Block, Body, Context, InliningRule, InsertPoint, Loc, LocKind, Op, Rewriter, Splicer, StackBytes, Value,
-    WalkOrder,
+    Block, Body, CallSemantics, Context, InlinedCall, InliningRule, InsertPoint, Loc, LocKind, Op, Rewriter,
+    Splicer, StackBytes, Value, WalkOrder,
 };
 use smallvec::SmallVec;
 
@@ -21,6 +21,8 @@ pub(super) struct Shape {
     pub(super) is_straight: bool,
     /// What it holds on the stack until it returns.
     pub(super) stack: StackBytes,
+    /// Whether a copy takes that only once, even in a loop.
+    pub(super) takes_stack_once: bool,
     /// Whether the dialect of one of its ops has an [`InliningRule`].
     has_rules: bool,
 }
@@ -51,16 +53,23 @@ impl Shape {
             && function.attr(root, "no_inline").is_none()
             && function.walk_region(region, WalkOrder::Pre).all(can_move)
             && returns.all(can_jump);
-        is_allowed.then(|| Self {
+        let semantics = is_allowed.then(|| semantics_of(function))?;
+        let stack = match semantics {
+            Some(semantics) => (semantics.frame)(function)?,
+            None => function.stack_held_by(root),
+        };
+        Some(Self {
             ops: function.op_count(),
             is_straight,
-            stack: function.stack_held_by(root),
+            stack,
+            takes_stack_once: semantics.is_some(),
             has_rules: function.walk_region(region, WalkOrder::Pre).any(|op| rule_of(function, op).is_some()),
         })
     }
 
     /// Whether a function of this shape can take the place of the call.
-    pub(super) fn suits(self, body: &Body, call: Op, callee: &Body) -> bool {
+    pub(super) fn suits(self, body: &Body, site: InlinedCall<'_>) -> bool {
+        let InlinedCall { op: call, callee, .. } = site;
         let Some(parent) = body.parent_op(call) else { return false };
         let one_block = Traits::SINGLE_BLOCK | Traits::GRAPH_REGIONS | Traits::MAY_HAVE_GRAPH_REGIONS;
         let takes_blocks = !body.info(parent).traits().intersects(one_block);
@@ -69,7 +78,8 @@ impl Shape {
             && !body.has_traits(call, Traits::TERMINATOR)
             && body.attr(call, "no_inline").is_none()
             && (self.is_straight || takes_blocks)
-            && fits(body, call, callee)
+            && semantics_of(callee)
+                .map_or_else(|| fits(body, call, callee), |semantics| (semantics.suits)(body, site))
             && self.keeps_rules(body, call, parent, callee)
     }
 
@@ -88,6 +98,11 @@ fn rule_of(body: &Body, op: Op) -> Option<&InliningRule> {
 }
 
 #[inline]
+fn semantics_of(function: &Body) -> Option<&CallSemantics> {
+    function.info(function.root()).interface()
+}
+
+#[inline]
 fn is_inlinable(body: &Body, op: Op) -> bool {
     let info = body.info(op);
     info.is_registered() && info.dialect(body.ctx()).is_some_and(|dialect| dialect.is_inlinable())
@@ -97,21 +112,29 @@ fn is_inlinable(body: &Body, op: Op) -> bool {
 pub(super) fn inline(
     splicer: &mut Splicer,
     body: &mut Body,
-    call: Op,
-    callee: &Body,
+    site: InlinedCall<'_>,
     shape: Shape,
 ) -> Option<SmallVec<[Op; 2]>> {
-    let (arguments, site, head) = (body.operands(call).to_vec(), body.loc(call), body.block_of(call)?);
-    let relocate = &mut |loc| called_at(callee.ctx(), loc, site);
+    let (call, callee, semantics) = (site.op, site.callee, semantics_of(site.callee));
+    let (mut arguments, call_loc, head) =
+        (body.operands(call).to_vec(), body.loc(call), body.block_of(call)?);
+    if let Some(semantics) = semantics {
+        (semantics.prepare)(&mut Rewriter::before(body, call), site, &mut arguments);
+    }
+    let relocate = &mut |loc| called_at(callee.ctx(), loc, call_loc);
     let copies = splicer.splice(body, InsertPoint::Before(call), callee, &arguments, relocate).ok()?;
-    let (mut calls, mut returns) = (SmallVec::new(), SmallVec::<[Op; 2]>::new());
+    let (mut calls, mut returns, mut all) = (SmallVec::new(), SmallVec::<[Op; 2]>::new(), Vec::new());
     for op in copies {
+        all.extend(semantics.map(|_| op));
         let traits = body.info(op).traits();
         if traits.contains(Traits::CALL) {
             calls.push(op);
         } else if traits.contains(Traits::RETURN_LIKE) && body.region_of(op) == body.region_of(call) {
             returns.push(op);
         }
+    }
+    if let Some(semantics) = semantics {
+        (semantics.finish)(&mut Rewriter::before(body, call), site, &all);
     }
     if shape.is_straight {
         let results = body.operands(returns[0]).to_vec();

@@ -1,6 +1,6 @@
 //! Simplifies the functions of one component and inlines their calls, in turns.
 
-use isopass_ir::{Body, Diagnostic, Loc, Op, Severity, Splicer, StackBytes};
+use isopass_ir::{Body, Diagnostic, InlinedCall, Loc, Op, Severity, Splicer, StackBytes};
 use isopass_runtime::{ActionIr, Failure, PassInstance, Rewrite, Task};
 use smallvec::{SmallVec, smallvec};
 
@@ -246,7 +246,8 @@ impl Inliner<'_> {
                 let body = &*functions[self.place_of(call.callee)?].body;
                 Some(Finished(body, Shape::of(body)))
             })?;
-            let shape = shape.filter(|shape| shape.suits(caller.body, call.op, callee))?;
+            let site = InlinedCall::new(call.op, callee, &graph.table_attrs);
+            let shape = shape.filter(|shape| shape.suits(caller.body, site))?;
             let is_small = options.threshold == u32::MAX
                 || options.threshold > 0 && shape.ops * 100 / size.max(1) <= options.threshold as usize;
             if !is_small {
@@ -257,7 +258,7 @@ impl Inliner<'_> {
                 self.stopped.get_or_insert(CallChange::Stopped(caller.body.loc(call.op), limit));
                 return None;
             }
-            if !stack.admit(call.op, shape.stack) {
+            if !stack.admit(call.op, shape) {
                 return None;
             }
             size = size + shape.ops - if shape.is_straight { 2 } else { 0 };
@@ -288,7 +289,8 @@ impl Inliner<'_> {
                 (caller, &*callee.body)
             }
         };
-        let change = |body: &mut Body| call::inline(&mut self.splicer, body, call.op, callee, shape);
+        let site = InlinedCall::new(call.op, callee, &graph.table_attrs);
+        let change = |body: &mut Body| call::inline(&mut self.splicer, body, site, shape);
         let Some(calls) = task.rewrite(&INLINE, caller.body, call.op, change).flatten() else { return };
         self.events.push(CallChange::Inlined { caller: caller.node, callee: call.callee });
         let mut origin = call.origin;

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use isopass_ir::def::Traits;
 use isopass_ir::limits::with_stack;
-use isopass_ir::{Attr, AttrKind, Body, Ident, Mapping, Op};
+use isopass_ir::{Attr, AttrKind, Body, Ident, Mapping, NamedAttr, Op};
 use isopass_runtime::{Failure, Task};
 use smallvec::SmallVec;
 
@@ -24,6 +24,8 @@ pub(super) struct CallGraph {
     pub(super) components: Vec<Nodes>,
     /// The names that references use in tables under this one.
     pub(super) inner_names: Vec<Ident>,
+    /// The discardable attributes of the table.
+    pub(super) table_attrs: Vec<NamedAttr>,
     by_name: HashMap<Ident, Node>,
 }
 
@@ -60,7 +62,8 @@ impl CallGraph {
         table: Op,
         scope: Scope<'_>,
     ) -> Result<Self, Failure> {
-        let (mut graph, mut others) = (Self::default(), Vec::new());
+        let mut graph = Self { table_attrs: body.discardable_attrs(table).to_vec(), ..Self::default() };
+        let mut others = Vec::new();
         for op in body.children(table).collect::<Vec<_>>() {
             let is_function = body.has_traits(op, Traits::FUNCTION) && !body.is_declaration(op);
             let has_body =

@@ -6,6 +6,8 @@
 use isopass_ir::def::Traits;
 use isopass_ir::{Body, Op, Repetitions, StackBytes, WalkOrder};
 
+use super::call::Shape;
+
 /// Judges the calls of one function, before any of them is inlined.
 pub(super) struct StackBudget<'a> {
     caller: &'a Body,
@@ -25,13 +27,15 @@ impl<'a> StackBudget<'a> {
         self.added
     }
 
-    /// Whether a callee that holds this much may take the call's place. If so, that amount is spent.
+    /// Whether the callee may take the call's place. If so, what it holds is spent.
     #[inline]
-    pub(super) fn admit(&mut self, call: Op, held: StackBytes) -> bool {
+    pub(super) fn admit(&mut self, call: Op, callee: Shape) -> bool {
+        let held = callee.stack;
         if held == StackBytes::NONE {
             return true;
         }
-        let runs_once = !self.is_recursive && !self.repetitions.may_repeat(self.caller, call);
+        let runs_once = !self.is_recursive
+            && (callee.takes_stack_once || !self.repetitions.may_repeat(self.caller, call));
         let is_admitted =
             runs_once && (self.added + held <= StackBytes::HARMLESS || self.has_one_stack_user());
         if is_admitted {

@@ -76,6 +76,7 @@ ops! {
         region body: RegionShape::Any;
         .traits(Traits::FUNCTION | Traits::SYMBOL | Traits::ISOLATED)
         .traits(Traits::ALLOCATION_SCOPE | Traits::PUBLIC_DECLARATION)
+        .extension(crate::llvm::inlining::CALL_SEMANTICS)
         .syntax(parse, print)
         .verify(verify)
         .verify_regions(verify_ops)
@@ -94,6 +95,11 @@ impl<'b> Func<'b> {
     #[inline]
     pub fn signature(self) -> FunctionType<'b> {
         FunctionType::of(self.ctx(), self.function_type()).expect("the property fits its definition")
+    }
+
+    /// An attribute of one parameter, such as `llvm.byval`.
+    pub fn parameter_attr(self, number: usize, name: &str) -> Option<Attr> {
+        self.ctx().find_entry(self.ctx().as_dict(*self.arg_attrs()?.get(number)?)?, name)
     }
 
     /// The same function, seen in the body that holds its blocks.
@@ -188,7 +194,13 @@ fn parse(p: &mut OpParser<'_>, spec: &mut OpSpec) -> ParseResult<()> {
     }
     spec.set(ctx, Func::COMDAT, parse_comdat(p)?);
     p.attr_dict_with_keyword(spec)?;
-    p.function_body(spec, &signature.arguments)
+    // Unlike other functions, a declaration may end with `{}`.
+    if p.peek() == b'{' {
+        p.region(spec, &signature.arguments)?;
+    } else {
+        p.absent_region(spec);
+    }
+    Ok(())
 }
 
 fn function_type(
