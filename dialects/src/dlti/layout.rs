@@ -221,3 +221,43 @@ impl<'c> DataLayout<'c> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The size and the alignment of a type under a spec with these entries.
+    fn measured(entries: &str, ty: &str) -> Option<(u64, u64)> {
+        let ctx = Context::new();
+        crate::register_all(&ctx);
+        let layout =
+            DataLayout::new(&ctx, Some(ctx.parse_attr(&format!("#dlti.dl_spec<{entries}>")).unwrap()));
+        let ty = ctx.parse_type(ty).unwrap();
+        layout.size(ty).zip(layout.alignment(ty))
+    }
+
+    #[test]
+    fn aggregates_are_padded_as_the_spec_says() {
+        let wide = "i8 = dense<8> : vector<2xi64>, i64 = dense<64> : vector<2xi64>, f80 = dense<128> : vector<2xi64>";
+        assert_eq!(measured("", "!llvm.struct<(i8, i64)>"), Some((12, 4)));
+        assert_eq!(measured(wide, "!llvm.struct<(i8, i64, i8)>"), Some((24, 8)));
+        assert_eq!(measured(wide, "!llvm.struct<packed (i8, i64)>"), Some((9, 1)));
+        assert_eq!(measured(wide, "!llvm.array<3 x f80>"), Some((48, 16)));
+        assert_eq!(measured(wide, "i128"), Some((16, 8)));
+        assert_eq!(measured("", "vector<3xf32>"), Some((16, 16)));
+    }
+
+    #[test]
+    fn pointers_and_indices_have_the_width_of_the_target() {
+        assert_eq!(measured("!llvm.ptr = dense<32> : vector<4xi64>", "!llvm.ptr<1>"), Some((4, 4)));
+        assert_eq!(measured("index = 16 : i32", "index"), Some((2, 2)));
+    }
+
+    #[test]
+    fn some_types_have_no_size() {
+        let endless = r#"!llvm.struct<"s", (struct<"s">)>"#;
+        for ty in [endless, "!llvm.void", "vector<[2]xi8>", "!llvm.array<18446744073709551615 x i16>"] {
+            assert_eq!(measured("", ty), None, "{ty}");
+        }
+    }
+}

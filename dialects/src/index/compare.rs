@@ -32,7 +32,7 @@ ops! {
         operand rhs: TypeConstraint::INDEX;
         result result: TypeConstraint::I1;
         .pure()
-        .format("$pred `(` $lhs `,` $rhs `)` attr-dict")
+        .format("`` $pred `(` $lhs `,` $rhs `)` attr-dict")
         .fold(|compare, constants| outcome(compare, constants).map(Attr::from_bool).into())
         .pattern(Pattern::new("CompareDifferenceWithZero", compare_terms))
     }
