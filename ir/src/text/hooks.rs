@@ -22,6 +22,12 @@ impl Forward for forward::Directive {
     type Type = OpDirective;
 }
 
+/// An interface of an op that names the arguments of its entry blocks. The function gets an argument's number.
+#[derive(Clone, Copy, Debug)]
+pub struct ArgumentNames(pub fn(&Body, Op, usize) -> &'static str);
+
+crate::interface!(ArgumentNames);
+
 impl OpDef {
     /// Gives hand-written syntax for all that follows the op's name. `print` gets only verified ops.
     #[must_use]

@@ -22,6 +22,7 @@ mod tests;
 
 pub use directive::{DirectiveArg, OpDirective, ParsedArg, PrintedArg};
 pub use functions::FunctionSignature;
+pub use hooks::ArgumentNames;
 pub use parse::ops::{Argument, OpParser, Operand, OperandList, Parsed, Progress, ReadOptions, read};
 pub use parse::values::{AffineValues, ParseResult, Parser, Pos};
 pub use print::ops::{OpPrinter, Part, RegionStyle, write};

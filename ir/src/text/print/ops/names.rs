@@ -13,8 +13,8 @@ use hashbrown::{HashMap, HashSet, HashTable};
 use smallvec::SmallVec;
 
 use crate::limits::with_stack;
-use crate::text::PrintOptions;
 use crate::text::parse::values::lexer::{SUFFIX, is};
+use crate::text::{ArgumentNames, PrintOptions};
 use crate::{Block, Body, LocKind, Op, Region, Value, WalkOrder};
 
 /// A name is copied as this many bytes and then cut, which is faster than a copy of any length.
@@ -239,8 +239,16 @@ impl Namer<'_> {
     }
 
     fn arguments(&mut self, block: Block, is_entry: bool) {
-        for &value in self.body.args(block) {
-            self.names.values[value.index()] = if is_entry {
+        let body = self.body;
+        let owner = body.block_op(block).filter(|_| is_entry && !self.options.generic);
+        let namer = owner.and_then(|op| Some((op, body.info(op).interface::<ArgumentNames>()?)));
+        for (number, &value) in body.args(block).iter().enumerate() {
+            self.names.values[value.index()] = if let Some((op, ArgumentNames(name))) = namer {
+                self.wish.clear();
+                self.wish.extend_from_slice(name(body, op, number).as_bytes());
+                self.wish_from_location(value);
+                self.grant_wish()
+            } else if is_entry {
                 self.wish.clear();
                 self.wish.extend_from_slice(b"arg");
                 self.wish.extend_from_slice(itoa::Buffer::new().format(self.counters.arguments).as_bytes());

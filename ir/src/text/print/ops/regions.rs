@@ -56,6 +56,13 @@ impl OpPrinter<'_> {
         self.writer.out.resize(end, b' ');
     }
 
+    /// Indents by one more level the lines that `write` starts.
+    pub fn indented(&mut self, write: impl FnOnce(&mut Self)) {
+        self.indent += 2;
+        write(self);
+        self.indent -= 2;
+    }
+
     /// Writes `^bb1`.
     pub fn successor(&mut self, block: Block) {
         match self.names.and_then(|names| names.block(block)) {
