@@ -17,6 +17,7 @@ mod condition;
 pub mod dlti;
 pub mod func;
 pub mod index;
+pub mod linalg;
 pub mod llvm;
 pub mod math;
 pub mod memref;
@@ -40,6 +41,7 @@ const DIALECTS: &[(&str, Constructor)] = &[
     ("dlti", dlti::dialect),
     ("func", func::dialect),
     ("index", index::dialect),
+    ("linalg", linalg::dialect),
     ("llvm", llvm::dialect),
     ("math", math::dialect),
     ("memref", memref::dialect),

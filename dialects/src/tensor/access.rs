@@ -32,6 +32,7 @@ ops! {
         .named_results(&["extracted"])
         .verify(|extract| check_indices(&extract, extract.tensor(), extract.indices()))
         .fold(fold_extract)
+        .pattern(crate::linalg::patterns::fill::of_tensor_extract())
         .pattern(Pattern::new("ExtractFromTensorCast", read_before_cast).fed_by(Extract::TENSOR, Cast::KEY))
         .pattern(
             Pattern::new("ExtractElementFromIndexCast", read_before_index_cast)

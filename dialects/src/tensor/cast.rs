@@ -28,6 +28,7 @@ ops! {
             cast.require(ctx.element_type(from) == ctx.element_type(to), "cannot change the element type")?;
             cast.require(have_compatible_shapes(ctx, from, to), "has shapes that contradict each other")
         })
+        .pattern(crate::linalg::patterns::structured::of_tensor_cast())
         .pattern(Pattern::new("ChainedTensorCast", join_casts).fed_by(Cast::SOURCE, Cast::KEY))
         .pattern(Pattern::new("TensorCastExtractSlice", refine_slice).fed_by(Cast::SOURCE, ExtractSlice::KEY))
         .pattern(Pattern::new("FoldEmptyTensorWithCastOp", refine_empty).fed_by(Cast::SOURCE, Empty::KEY))

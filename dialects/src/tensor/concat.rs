@@ -24,6 +24,7 @@ ops! {
             let has_result_type = |&input: &Value| concat.type_of(input) == concat.type_of(concat.result());
             concat.only_input().filter(has_result_type).into()
         })
+        .pattern(crate::linalg::patterns::fill::of_tensor_concat())
         .pattern(Pattern::new("SingleInputConcatOp", cast_only_input))
         .pattern(Pattern::new("InferConcatOperandTypes", refine_inputs))
         .pattern(Pattern::new("InferConcatResultType", refine_result))

@@ -34,6 +34,7 @@ ops! {
     /// A tensor with a part replaced.
     pub op InsertSlice = "tensor.insert_slice": SliceInsertion {
         result result: RANKED;
+        .pattern(crate::linalg::patterns::fill::of_tensor_insert_slice())
         .same_types(["dest", "result"])
         .pure()
         // It becomes a copy.

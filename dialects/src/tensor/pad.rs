@@ -39,6 +39,7 @@ ops! {
             Some(sum(rewriter, &[inner, low, high]))
         }))
         .fold(|pad, _| keeps_static_type(pad).then(|| pad.source()).into())
+        .pattern(crate::linalg::patterns::fill::of_tensor_pad())
         .pattern(Pattern::new("FoldStaticZeroPadding", cast_unpadded))
         .pattern(Pattern::new("FoldSourceTensorCast", pad_before_cast).fed_by(Pad::SOURCE, Cast::KEY))
         .pattern(Pattern::new("FoldTargetTensorCast", absorb_later_cast))

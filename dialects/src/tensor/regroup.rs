@@ -19,6 +19,7 @@ ops! {
         result result: RANKED;
         .pure()
         .fold(|regrouping, known| fold(regrouping, known[Regrouping::SRC]))
+        .pattern(crate::linalg::patterns::fill::of_tensor_regrouping())
         .pattern(Pattern::new("FoldReshapeWithSplat", reshape_splat).fed_by(Regrouping::SRC, Splat::KEY))
         .pattern(
             Pattern::new("FoldReshapeWithFromElements", reshape_elements).fed_by(Regrouping::SRC, FromElements::KEY),
