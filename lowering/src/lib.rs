@@ -1,6 +1,7 @@
 //! The passes that name dialects: from tensors to buffers, to loops, to the llvm dialect and to LLVM IR.
 
 mod arith_expand;
+mod complex_to_standard;
 mod control_flow;
 mod llvm_ir;
 mod lower_affine;
@@ -15,6 +16,7 @@ pub use llvm_ir::export_llvm_ir;
 /// Adds every pass of this crate to a registry.
 pub fn register(registry: &mut PassRegistry) {
     registry.register(arith_expand::pass());
+    registry.register(complex_to_standard::pass());
     registry.register(control_flow::pass());
     registry.register(lower_affine::pass());
     memref_views::passes().into_iter().for_each(|pass| registry.register(pass));

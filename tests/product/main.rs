@@ -10,3 +10,4 @@ mod observed;
 mod outside_dialect;
 mod programs;
 mod reading;
+mod to_llvm;

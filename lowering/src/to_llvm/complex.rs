@@ -2,7 +2,7 @@
 
 use isopass_dialects::{complex, llvm};
 use isopass_ir::def::OpKey;
-use isopass_ir::{OpSpec, Rewriter, Value, ensure};
+use isopass_ir::{Context, OpSpec, Rewriter, Type, TypeKind, Value, ensure};
 use isopass_passes::conversion::{ConversionPattern, Values};
 use smallvec::smallvec;
 
@@ -10,8 +10,13 @@ use super::counterpart::instantiate;
 use super::{Counterpart, LlvmTypes, emit};
 
 pub(super) fn patterns(types: &LlvmTypes) -> Vec<ConversionPattern> {
+    let constant = Counterpart::new(llvm::Constant::KEY);
     vec![
-        types.renaming(complex::Constant::KEY, llvm::Constant::KEY),
+        types.pattern(complex::Constant::KEY, move |cx, _, op| {
+            let part = part_type(cx.ctx(), cx.ty(cx.result(op, 0))).ok_or("it is not complex")?;
+            ensure(cx.converted_type(part)? == part, "LLVM has no constants of its parts' type")?;
+            constant.redefine(cx, op)
+        }),
         types.pattern(complex::Create::KEY, |cx, _, op| {
             let (ty, parts) = (cx.converted_type(cx.ty(cx.result(op, 0)))?, cx.converted_operands(op)?);
             let number = emit::pack(cx, ty, &parts);
@@ -38,6 +43,13 @@ pub(super) fn patterns(types: &LlvmTypes) -> Vec<ConversionPattern> {
     ]
 }
 
+fn part_type(ctx: &Context, number: Type) -> Option<Type> {
+    match *ctx.type_kind(number) {
+        TypeKind::Complex(part) => Some(part),
+        _ => None,
+    }
+}
+
 fn part(types: &LlvmTypes, root: OpKey, field: i64) -> ConversionPattern {
     types.pattern(root, move |cx, _, op| {
         let number = cx.converted(cx.operand(op, 0))?;
@@ -55,9 +67,8 @@ fn formula<const PARTS: usize>(
 ) -> ConversionPattern {
     let steps = Step::KEYS.map(Counterpart::new);
     types.pattern(root, move |cx, _, op| {
-        let has_floats = cx.operand_types(op).all(|ty| {
-            matches!(*cx.ctx().type_kind(ty), isopass_ir::TypeKind::Complex(part) if llvm::is_float_type(cx.ctx(), part))
-        });
+        let part = part_type(cx.ctx(), cx.ty(cx.operand(op, 0)));
+        let has_floats = part.is_some_and(|part| llvm::is_float_type(cx.ctx(), part));
         ensure(has_floats, "LLVM has no arithmetic on its parts")?;
         let (ty, numbers) = (cx.converted_type(cx.ty(cx.result(op, 0)))?, cx.converted_operands(op)?);
         let parts = std::array::from_fn(|place| emit::extract(cx, numbers[place / 2], &[place as i64 % 2]));

@@ -1,6 +1,6 @@
 //! Visits each op once, and each op that a pattern builds right after that pattern.
 
-use isopass_ir::{Body, Diagnostic, Edit, NoMatch, Op, OpSpec, UNREALIZED_CAST, WalkOrder};
+use isopass_ir::{Body, Diagnostic, Edit, NoMatch, Op, OpSpec, UNREALIZED_CAST, Value, WalkOrder};
 use isopass_runtime::{Failure, Task};
 
 use super::casts::{self, Casts};
@@ -62,10 +62,25 @@ fn fold_all(conversion: &Conversion, task: &mut Task<'_>, body: &mut Body, root:
             && constant.results.iter().all(|&ty| types.convert(ctx, ty).is_some())
     };
     for (op, rewrite) in foldable {
-        if body.has_op(op) {
-            task.rewrite(rewrite, body, op, |body| crate::greedy::fold_if(body, op, is_convertible));
+        if body.has_op(op) && body.operands(op).any(|operand| is_converted_constant(body, operand)) {
+            continue;
+        }
+        // A fold in place, such as that of two transposes, may open the way for another.
+        for _ in 0..MAX_GENERATIONS {
+            let fold = |body: &mut Body| crate::greedy::fold_if(body, op, is_convertible);
+            let is_updated = body.has_op(op) && task.rewrite(rewrite, body, op, fold) == Some(Some(false));
+            if !is_updated {
+                break;
+            }
         }
     }
+}
+
+/// Whether an earlier conversion gave a constant a new type and left its attribute. Folds expect the two to agree.
+#[inline]
+fn is_converted_constant(body: &Body, value: Value) -> bool {
+    let attr_type = body.constant(value).and_then(|attr| body.ctx().attr_type(attr));
+    attr_type.is_some_and(|ty| ty != body.ty(value))
 }
 
 impl Plan {

@@ -8,6 +8,12 @@ use super::memory::Memory;
 /// A value's bits. `None` is poison, which may be passed around but not observed.
 pub(super) type Bits = Option<u64>;
 
+/// The bits of the scalar arguments of each run.
+pub(super) const INPUTS: [[u64; 4]; 4] =
+    [[1, 5, 200, 1.5f64.to_bits()], [0, u64::MAX, 0, 0], [1, 1, 1, (-7.0f64).to_bits()], [0; 4]];
+/// What the memref argument holds at the start of each run.
+pub(super) const BUFFER: [u64; 4] = [3, 0, 1 << 40, 9];
+
 /// What a public function did with one input.
 pub(super) struct Run {
     pub(super) function: String,
@@ -19,13 +25,12 @@ pub(super) struct Run {
 /// Runs each public function on some inputs. It panics where the program is undefined.
 pub(super) fn public_functions(module: &Body) -> Vec<Run> {
     let symbols = SymbolTable::new(module, module.root());
-    let inputs = [[1, 5, 200, 1.5f64.to_bits()], [0, u64::MAX, 0, 0], [1, 1, 1, (-7.0f64).to_bits()], [0; 4]];
     let is_public =
         |&op: &Op| module.op_name(op) == "func.func" && module.visibility(op) == Visibility::Public;
     let run = |function, scalars: [u64; 4]| {
         let mut machine = Machine { module, symbols: &symbols, memory: Memory::default(), steps: 0 };
         let buffer = machine.memory.allocate(4);
-        for (index, bits) in (0..).zip([3, 0, 1 << 40, 9]) {
+        for (index, bits) in (0..).zip(BUFFER) {
             *machine.memory.element(buffer, Some(index)) = Some(bits);
         }
         let mut results = machine.call(function, &[&scalars.map(Some)[..], &[buffer]].concat());
@@ -36,7 +41,7 @@ pub(super) fn public_functions(module: &Body) -> Vec<Run> {
         Run { function, results, stack_bytes: machine.memory.most_stack_bytes }
     };
     let public = module.children(module.root()).filter(is_public);
-    public.flat_map(|function| inputs.map(|scalars| run(function, scalars))).collect()
+    public.flat_map(|function| INPUTS.map(|scalars| run(function, scalars))).collect()
 }
 
 struct Machine<'a> {

@@ -4,6 +4,7 @@
 
 mod generate;
 mod interpret;
+mod lowered;
 mod memory;
 mod tensors;
 

@@ -1,0 +1,2 @@
+// RUN: --convert-to-llvm=filter-dialects=arith,memrf
+func.func private @f()
