@@ -2,7 +2,9 @@
 //!
 //! `ISOPASS_SEEDS=100` tries that many modules for each pipeline, in place of one.
 
+mod expansions;
 mod generate;
+mod indices;
 mod interpret;
 mod lowered;
 mod memory;
@@ -50,6 +52,7 @@ pipelines! {
     inline: "inline{max-iterations=2}",
     inline_alone: "inline{default-pipeline= max-iterations=1}",
     unroll: "transform-interpreter,cse",
+    scf_to_cf: "convert-scf-to-cf",
     all_together: "inline{max-iterations=1 inlining-threshold=120},func.func(sccp,cse),symbol-dce",
 }
 
