@@ -26,6 +26,7 @@ pub mod scf;
 pub mod shaped;
 pub mod tensor;
 pub mod ub;
+pub mod vector;
 
 use isopass_ir::Context;
 use isopass_ir::def::{Dialect, RegisterError};
@@ -48,6 +49,7 @@ const DIALECTS: &[(&str, Constructor)] = &[
     ("scf", scf::dialect),
     ("tensor", tensor::dialect),
     ("ub", ub::dialect),
+    ("vector", vector::dialect),
 ];
 
 /// Registers the dialects. Each is built when it is first named. If the context has a dialect of the same name, the

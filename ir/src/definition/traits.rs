@@ -69,6 +69,8 @@ bitflags::bitflags! {
         /// Where its operands and results are to have one tensor type, the operands behind the first need only
         /// a compatible shape. Such an op is printed in generic form.
         const COMPATIBLE_OPERANDS = 1 << 44;
+        /// It changes what the ops in its regions compute, so none of them equals an op outside it.
+        const QUALIFIES_OPS = 1 << 47;
         /// Its groups of operands and of results that vary in size all have one size.
         const SAME_VARIADIC_SIZE = 1 << 24;
         /// With `FUNCTION`: it may be public without a body.

@@ -141,6 +141,15 @@ impl OpPrinter<'_> {
         }
     }
 
+    /// Writes an op of a region within the syntax of the op around it: with no names for its results, and no location.
+    pub fn op_without_results(&mut self, op: Op) {
+        if self.names.is_none() {
+            self.collect_mentions(op);
+        } else if !self.custom_form(op) {
+            self.generic_form(op);
+        }
+    }
+
     /// Aliases are numbered in the order in which mlir-opt meets them, which is not quite that of the text.
     fn collect_mentions(&mut self, op: Op) {
         let body = self.body;
