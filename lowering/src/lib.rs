@@ -3,12 +3,13 @@
 mod arith_expand;
 mod complex_to_standard;
 mod control_flow;
+pub mod linalg;
 mod llvm_ir;
 mod lower_affine;
 mod memref_views;
+pub mod shapes;
 mod to_libm;
 pub mod to_llvm;
-pub mod shapes;
 
 use isopass_runtime::PassRegistry;
 pub use llvm_ir::export_llvm_ir;
@@ -18,6 +19,7 @@ pub fn register(registry: &mut PassRegistry) {
     registry.register(arith_expand::pass());
     registry.register(complex_to_standard::pass());
     registry.register(control_flow::pass());
+    linalg::passes().for_each(|pass| registry.register(pass));
     registry.register(lower_affine::pass());
     memref_views::passes().into_iter().for_each(|pass| registry.register(pass));
     registry.register(to_libm::pass());

@@ -98,7 +98,8 @@ fn widen(hash: u32) -> u64 {
 impl Cse<'_, '_> {
     fn regions_of(&mut self, op: Op) -> Summary {
         let outer = self.barrier;
-        if self.body.info(op).might_have(Traits::ISOLATED) || self.body.has_traits(op, Traits::QUALIFIES_OPS) {
+        if self.body.info(op).might_have(Traits::ISOLATED) || self.body.has_traits(op, Traits::QUALIFIES_OPS)
+        {
             self.barrier = self.open.len() as u32;
         }
         let mut summary = Some(Effects::empty());

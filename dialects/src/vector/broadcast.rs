@@ -30,7 +30,8 @@ pub fn is_broadcastable(from: &[Dimension], to: &[Dimension]) -> bool {
 
 fn verify(broadcast: Broadcast<'_>) -> Verdict {
     let [from, to] = [broadcast.source(), broadcast.vector()].map(|value| Vector::of(broadcast.body, value));
-    broadcast.require(from.element == to.element, "needs a scalar or a vector of its result's element type")?;
+    broadcast
+        .require(from.element == to.element, "needs a scalar or a vector of its result's element type")?;
     broadcast.require(
         is_broadcastable(&from.dims, &to.dims),
         "needs each dimension of its source to be 1, or that of its result, counting from the last",
@@ -71,7 +72,9 @@ fn fold(broadcast: Broadcast<'_>, constant: Option<Attr>) -> Fold {
     } else if let Some(source) = before_shape_cast(broadcast) {
         return Fold::update(move |body, op| body.set_operand(op, Broadcast::SOURCE, source));
     }
-    constant.and_then(|constant| uniform(ctx, constant, ty).or_else(|| from_elements(ctx, ty, &[constant]))).into()
+    constant
+        .and_then(|constant| uniform(ctx, constant, ty).or_else(|| from_elements(ctx, ty, &[constant])))
+        .into()
 }
 
 /// The source of a `shape_cast` that only adds or drops leading dimensions of size 1, which a broadcast need not.
@@ -85,6 +88,7 @@ fn before_shape_cast(broadcast: Broadcast<'_>) -> Option<Value> {
 
 fn merge(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let outer = Broadcast::new(rewriter, op);
-    let source = producer(&outer, outer.source(), Broadcast::of).ok_or("the source is no broadcast")?.source();
+    let source =
+        producer(&outer, outer.source(), Broadcast::of).ok_or("the source is no broadcast")?.source();
     replace_by_broadcast(rewriter, op, source)
 }

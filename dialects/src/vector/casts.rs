@@ -9,9 +9,10 @@ use super::types::{MEMREF, VECTOR, Vector, bit_width};
 use crate::memref;
 use crate::tensor::producer;
 
-const STATIC_MEMREF: TypeConstraint = TypeConstraint::new("a memref with a static shape", |ctx, ty| {
-    matches!(ctx.type_kind(ty), TypeKind::MemRef { shape, .. } if shape.iter().all(|&size| size >= 0))
-});
+const STATIC_MEMREF: TypeConstraint = TypeConstraint::new(
+    "a memref with a static shape",
+    |ctx, ty| matches!(ctx.type_kind(ty), TypeKind::MemRef { shape, .. } if shape.iter().all(|&size| size >= 0)),
+);
 
 ops! {
     /// Reads the bits of the last dimension as elements of another type.
@@ -90,5 +91,8 @@ fn verify_type_cast(cast: TypeCast<'_>) -> Verdict {
         Some(vector) => (memref.shape.iter().copied().chain(vector.shape()).collect(), vector.element),
         None => (Shape::from_slice(memref.shape), memref.element),
     };
-    cast.require(scalars(from) == scalars(to), "must keep the scalar type, and the shape of memref and vector together")
+    cast.require(
+        scalars(from) == scalars(to),
+        "must keep the scalar type, and the shape of memref and vector together",
+    )
 }

@@ -42,7 +42,11 @@ impl<'c> Elements<'c> {
     }
 
     pub(super) fn get(self, flat: usize) -> &'c [u8] {
-        if self.is_splat() { self.bytes } else { &self.bytes[flat * self.element_size..][..self.element_size] }
+        if self.is_splat() {
+            self.bytes
+        } else {
+            &self.bytes[flat * self.element_size..][..self.element_size]
+        }
     }
 }
 

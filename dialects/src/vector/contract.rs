@@ -5,8 +5,8 @@ use std::iter;
 use isopass_ir::def::{AttrConstraint, TypeConstraint, Verdict};
 use isopass_ir::text::{OpParser, OpPrinter, ParseResult};
 use isopass_ir::{
-    Attr, AttrKind, Body, Context, FromProp, InsertPoint, Mapping, MatchResult, Op, OpSpec, Pattern, Rewriter,
-    TypeKind, Value, ensure, ops,
+    Attr, AttrKind, Body, Context, FromProp, InsertPoint, Mapping, MatchResult, Op, OpSpec, Pattern,
+    Rewriter, TypeKind, Value, ensure, ops,
 };
 
 use super::kinds::{ITERATOR_TYPE, kind_attr};
@@ -16,12 +16,13 @@ use crate::arith::flags::REASSOCIATE;
 use crate::arith::{AddF, AddI, Binary};
 use crate::tensor::constants::splat_element;
 
-const ITERATOR_TYPES: AttrConstraint = AttrConstraint::new("an array of #vector.iterator_type", |ctx, attr| {
-    let is_iterator_type = |&entry: &Attr| {
-        matches!(ctx.attr_kind(entry), AttrKind::Enum { id, .. } if ctx.enum_def(*id).name() == ITERATOR_TYPE)
-    };
-    ctx.as_array(attr).is_some_and(|entries| entries.iter().all(is_iterator_type))
-});
+const ITERATOR_TYPES: AttrConstraint = AttrConstraint::new(
+    "an array of #vector.iterator_type",
+    |ctx, attr| {
+        let is_iterator_type = |&entry: &Attr| matches!(ctx.attr_kind(entry), AttrKind::Enum { id, .. } if ctx.enum_def(*id).name() == ITERATOR_TYPE);
+        ctx.as_array(attr).is_some_and(|entries| entries.iter().all(is_iterator_type))
+    },
+);
 
 ops! {
     /// Multiplies the elements of two vectors in a nest of loops, and combines the products with an accumulator.
@@ -57,7 +58,10 @@ impl Contract<'_> {
         (map.symbols() == 0 && map.dims() as usize == self.iterator_types().len()).then_some(())?;
         let mut is_named = vec![false; map.dims() as usize];
         let mut is_new = |number: &usize| !std::mem::replace(&mut is_named[*number], true);
-        map.results().iter().map(|result| result.as_dim().map(|dim| dim as usize).filter(&mut is_new)).collect()
+        map.results()
+            .iter()
+            .map(|result| result.as_dim().map(|dim| dim as usize).filter(&mut is_new))
+            .collect()
     }
 
     /// The extent of each loop, if one of the two factors has it.
@@ -65,7 +69,8 @@ impl Contract<'_> {
         let mut extents = vec![None; self.iterator_types().len()];
         for (operand, value) in [(Self::LHS, self.lhs()), (Self::RHS, self.rhs())] {
             let loops = self.loops_of(operand).unwrap_or_default();
-            iter::zip(loops, Vector::of(self.body, value).dims).for_each(|(number, dim)| extents[number] = Some(dim));
+            iter::zip(loops, Vector::of(self.body, value).dims)
+                .for_each(|(number, dim)| extents[number] = Some(dim));
         }
         extents
     }
@@ -83,21 +88,29 @@ fn verify(contract: Contract<'_>) -> Verdict {
     let mut factors_along = vec![0; extents.len()];
     for (operand, value) in body.operands(contract.op).enumerate() {
         let dims = Vector::of(body, value).dims;
-        let loops = contract.loops_of(operand).filter(|loops| loops.len() == dims.len()).ok_or_else(|| {
-            contract.error(format_args!("needs map {operand} to give each dimension of its operand a loop of its own"))
-        })?;
+        let loops =
+            contract.loops_of(operand).filter(|loops| loops.len() == dims.len()).ok_or_else(|| {
+                contract.error(format_args!(
+                    "needs map {operand} to give each dimension of its operand a loop of its own"
+                ))
+            })?;
         for (number, dim) in iter::zip(loops, dims) {
             let agrees = extents[number].is_some_and(|extent| extent.size == dim.size);
-            contract.require(agrees, format_args!("has operands that disagree on the size of loop {number}"))?;
+            contract
+                .require(agrees, format_args!("has operands that disagree on the size of loop {number}"))?;
             factors_along[number] += usize::from(operand != Contract::ACC);
         }
     }
     contract.require(!extents.contains(&None), "has a loop along neither factor")?;
-    let is_contracted = |&(iterator, factors): &(IteratorType, usize)| iterator == IteratorType::Reduction && factors == 2;
+    let is_contracted =
+        |&(iterator, factors): &(IteratorType, usize)| iterator == IteratorType::Reduction && factors == 2;
     let contracted = contract.iterators().zip(factors_along).filter(is_contracted).count();
     contract.require(contracted > 0, "needs a reduction along both factors")?;
     let gives_vector = is_vector(ctx, contract.type_of(contract.result()));
-    contract.require(gives_vector == (contracted < extents.len()), "needs a scalar result if, and only if, it contracts every loop")?;
+    contract.require(
+        gives_vector == (contracted < extents.len()),
+        "needs a scalar result if, and only if, it contracts every loop",
+    )?;
     contract.kind().check(&contract, Vector::of(body, contract.result()).element)
 }
 
@@ -111,7 +124,9 @@ fn parse(p: &mut OpParser<'_>, spec: &mut OpSpec) -> ParseResult<()> {
     spec.set_prop(Contract::ITERATOR_TYPES, iterators.ok_or_else(|| p.error_at(start, problem))?);
 
     let (operands_start, operands) = (p.pos(), p.operands()?);
-    let [lhs, rhs, acc] = operands[..] else { return Err(p.error_at(operands_start, "expected three operands")) };
+    let [lhs, rhs, acc] = operands[..] else {
+        return Err(p.error_at(operands_start, "expected three operands"));
+    };
     p.attr_dict(spec)?;
     p.expect(b':')?;
     let lhs_type = p.ty()?;
@@ -154,11 +169,15 @@ fn print(p: &mut OpPrinter<'_>, contract: Contract<'_>) {
 /// Starts a sum from what is added to it afterwards, in place of zero.
 fn accumulate_addend(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let contract = Contract::new(rewriter, op);
-    ensure(contract.kind() == CombiningKind::Add && is_zero(rewriter, contract.acc()), "it is no sum from zero")?;
+    ensure(
+        contract.kind() == CombiningKind::Add && is_zero(rewriter, contract.acc()),
+        "it is no sum from zero",
+    )?;
     let sum = contract.result();
     // Floats would be added in another order, and so be rounded differently.
     let may_regroup = |&user: &Op| {
-        rewriter.is(user, AddI::KEY) || AddF::of(rewriter, user).is_some_and(|add| add.fastmath() & REASSOCIATE != 0)
+        rewriter.is(user, AddI::KEY)
+            || AddF::of(rewriter, user).is_some_and(|add| add.fastmath() & REASSOCIATE != 0)
     };
     let add = Binary::new(rewriter, rewriter.users(sum).find(may_regroup).ok_or("nothing is added to it")?);
     let (add, addend) = (add.op, if add.lhs() == sum { add.rhs() } else { add.lhs() });

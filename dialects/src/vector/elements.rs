@@ -57,7 +57,8 @@ fn element_types(body: &Body, spec: &OpSpec) -> Option<TypeList> {
 fn fold_from_elements(listed: FromElements<'_>, constants: &[Option<Attr>]) -> Fold {
     let (body, ty) = (listed.body, listed.type_of(listed.dest()));
     let split = listed.elements().get(0).and_then(|first| ToElements::defining(body, first));
-    if let Some(split) = split.filter(|it| body.ty(it.source()) == ty && it.elements().eq(listed.elements())) {
+    if let Some(split) = split.filter(|it| body.ty(it.source()) == ty && it.elements().eq(listed.elements()))
+    {
         return split.source().into();
     }
     let constants: Option<Vec<Attr>> = constants.iter().copied().collect();
@@ -116,7 +117,8 @@ fn split_before_broadcast(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let split = ToElements::build(rewriter, original).finish();
     let element = |flat| {
         let indices = indices_of(flat, &to);
-        let original_indices = iter::zip(&indices[to.len() - from.len()..], &from).map(|(index, size)| index % size);
+        let original_indices =
+            iter::zip(&indices[to.len() - from.len()..], &from).map(|(index, size)| index % size);
         rewriter.result(split, flat_index(original_indices, &from))
     };
     let elements: Vec<Value> = (0..count).map(element).collect();

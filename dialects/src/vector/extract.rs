@@ -72,8 +72,10 @@ impl Extract<'_> {
 fn verify(extract: Extract<'_>) -> Verdict {
     let (source, position) = (Vector::of(extract.body, extract.source()), extract.position());
     check_position(&extract, &position, &source.dims)?;
-    let (given, exact) = (extract.type_of(extract.result()), part_type(extract.body, extract.source(), position.len()));
-    let is_single = |ty| ty == source.element || ty == vector_type(extract.ctx(), &[Dimension::UNIT], source.element);
+    let (given, exact) =
+        (extract.type_of(extract.result()), part_type(extract.body, extract.source(), position.len()));
+    let is_single =
+        |ty| ty == source.element || ty == vector_type(extract.ctx(), &[Dimension::UNIT], source.element);
     extract.require(
         given == exact || (is_single(given) && is_single(exact)),
         "has a result whose type is not that of the part at its position",
@@ -131,7 +133,8 @@ fn giving_vector(body: &Body, op: Op) -> Result<Extract<'_>, &'static str> {
 }
 
 fn shrink_broadcast(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
-    let original = broadcast_source(rewriter, Extract::new(rewriter, op).source()).ok_or("the source is no broadcast")?;
+    let original = broadcast_source(rewriter, Extract::new(rewriter, op).source())
+        .ok_or("the source is no broadcast")?;
     let result = giving_vector(rewriter, op)?.result();
     let [from, to] = [original, result].map(|value| Vector::of(rewriter, value).dims);
     ensure(is_broadcastable(&from, &to), "it takes only a part of what is repeated")?;
@@ -142,7 +145,8 @@ fn shrink_broadcast(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 fn shrink_mask(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let extract = giving_vector(rewriter, op)?;
     let (mask, position, ty) = (extract.source(), extract.position(), rewriter.ty(extract.result()));
-    let bounds = CreateMask::defining(rewriter, mask).ok_or("the source is no create_mask")?.operands().to_vec();
+    let bounds =
+        CreateMask::defining(rewriter, mask).ok_or("the source is no create_mask")?.operands().to_vec();
     let (mut is_clear, mut is_within) = (uniform_mask(rewriter, mask) == Some(false), true);
     for ((&entry, &bound), dim) in iter::zip(position.iter(), &bounds).zip(Vector::of(rewriter, mask).dims) {
         match (entry, constant_i64(rewriter, bound)) {
@@ -175,7 +179,8 @@ fn shrink_list(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let indices = known_indices(&extract.position()).ok_or("the position is not known")?;
     let (shape, ty) = (Vector::of(rewriter, extract.source()).shape(), rewriter.ty(extract.result()));
     let window = Window::at(&indices, &shape);
-    let elements: Vec<Value> = window.flat_indices(&shape).filter_map(|flat| listed.elements().get(flat)).collect();
+    let elements: Vec<Value> =
+        window.flat_indices(&shape).filter_map(|flat| listed.elements().get(flat)).collect();
     FromElements::build(rewriter, &elements).result(ty).replace(op);
     Ok(())
 }

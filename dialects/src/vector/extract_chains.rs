@@ -80,7 +80,8 @@ enum Wanted {
 fn behind_inserts_and_transposes(extract: Extract<'_>, indices: &[i64]) -> Option<Place> {
     let (body, mut value) = (extract.body, extract.source());
     let whole_dims = (0..Vector::of(body, extract.result()).rank()).map(Wanted::All);
-    let mut wanted: SmallVec<[Wanted; 4]> = indices.iter().copied().map(Wanted::Index).chain(whole_dims).collect();
+    let mut wanted: SmallVec<[Wanted; 4]> =
+        indices.iter().copied().map(Wanted::Index).chain(whole_dims).collect();
     for _ in 0..MAX_CHAIN {
         if let Some(transpose) = Transpose::defining(body, value) {
             for (old, entry) in iter::zip(transpose.order()?, wanted.clone()) {
@@ -114,9 +115,15 @@ fn as_place(value: Value, wanted: &[Wanted]) -> Option<Place> {
 
 fn in_shuffled(extract: Extract<'_>, indices: &[i64]) -> Option<Place> {
     let shuffle = Shuffle::defining(extract.body, extract.source())?;
-    let (&[index], &[first]) = (indices, &Vector::of(extract.body, shuffle.v1()).dims[..]) else { return None };
+    let (&[index], &[first]) = (indices, &Vector::of(extract.body, shuffle.v1()).dims[..]) else {
+        return None;
+    };
     let chosen = shuffle.mask_entry(index as usize)?;
-    Some(if chosen < first.size { place(shuffle.v1(), [chosen]) } else { place(shuffle.v2(), [chosen - first.size]) })
+    Some(if chosen < first.size {
+        place(shuffle.v1(), [chosen])
+    } else {
+        place(shuffle.v2(), [chosen - first.size])
+    })
 }
 
 fn in_reshaped(extract: Extract<'_>, indices: &[i64]) -> Option<Place> {
@@ -130,7 +137,10 @@ fn in_reshaped(extract: Extract<'_>, indices: &[i64]) -> Option<Place> {
 fn in_sliced(extract: Extract<'_>, indices: &[i64]) -> Option<Place> {
     let slice = ExtractStridedSlice::defining(extract.body, extract.source())?;
     indexed_dims(extract, slice.source())?;
-    Some(place(slice.source(), iter::zip(indices, slice.window().offsets).map(|(index, offset)| index + offset)))
+    Some(place(
+        slice.source(),
+        iter::zip(indices, slice.window().offsets).map(|(index, offset)| index + offset),
+    ))
 }
 
 fn in_inserted_slice(extract: Extract<'_>, indices: &[i64]) -> Option<Place> {

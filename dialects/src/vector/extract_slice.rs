@@ -54,14 +54,24 @@ pub(super) fn fits(offset: i64, size: i64, dim: Dimension) -> bool {
 fn verify(slice: ExtractStridedSlice<'_>) -> Verdict {
     let (offsets, sizes, strides) = (slice.offsets(), slice.sizes(), slice.strides());
     let mut vector = Vector::of(slice.body, slice.source());
-    slice.require(offsets.len() == sizes.len() && sizes.len() == strides.len(), "needs as many offsets as sizes and strides")?;
+    slice.require(
+        offsets.len() == sizes.len() && sizes.len() == strides.len(),
+        "needs as many offsets as sizes and strides",
+    )?;
     slice.require(offsets.len() <= vector.rank(), "has more offsets than its source has dimensions")?;
     slice.require(strides.iter().all(|&stride| stride == 1), "needs strides of 1")?;
-    for (number, (dim, (offset, size))) in iter::zip(&mut vector.dims, iter::zip(offsets, sizes)).enumerate() {
-        slice.require(fits(offset, size, *dim), format_args!("has a slice that does not fit dimension {number}"))?;
+    for (number, (dim, (offset, size))) in iter::zip(&mut vector.dims, iter::zip(offsets, sizes)).enumerate()
+    {
+        slice.require(
+            fits(offset, size, *dim),
+            format_args!("has a slice that does not fit dimension {number}"),
+        )?;
         dim.size = size;
     }
-    slice.require(vector == Vector::of(slice.body, slice.result()), "has a result whose type is not the slice's")
+    slice.require(
+        vector == Vector::of(slice.body, slice.result()),
+        "has a result whose type is not the slice's",
+    )
 }
 
 fn fold(slice: ExtractStridedSlice<'_>, constant: Option<Attr>) -> Fold {
@@ -93,7 +103,8 @@ fn shrink_mask(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
         0 => Some(bound),
         _ => Some(Mixed::Static(bound.constant(rewriter)?.max(offset) - offset)),
     };
-    let entries: Option<MixedList> = iter::zip(bounds.entries(), slice.window().offsets).map(shifted).collect();
+    let entries: Option<MixedList> =
+        iter::zip(bounds.entries(), slice.window().offsets).map(shifted).collect();
     bounds.with_entries(entries.ok_or("an unknown bound could wrap")?).replace(rewriter, op);
     Ok(())
 }
@@ -101,7 +112,8 @@ fn shrink_mask(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 /// Repeats only what the slice needs.
 fn slice_before_broadcast(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let slice = ExtractStridedSlice::new(rewriter, op);
-    let original = Broadcast::defining(rewriter, slice.source()).ok_or("the source is no broadcast")?.source();
+    let original =
+        Broadcast::defining(rewriter, slice.source()).ok_or("the source is no broadcast")?.source();
     let (window, whole) = (slice.window(), Vector::of(rewriter, original));
     let added = window.offsets.len() - whole.rank();
     let (mut needed, mut offsets) = (whole.clone(), Shape::from_slice(&window.offsets[added..]));
@@ -115,7 +127,9 @@ fn slice_before_broadcast(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let (mut sizes, ty) = (needed.shape(), needed.intern(rewriter.ctx()));
     offsets.truncate(spelled);
     sizes.truncate(spelled);
-    let part = ExtractStridedSlice::build(rewriter, original, offsets, sizes, Shape::from_elem(1, spelled)).result(ty).value();
+    let part = ExtractStridedSlice::build(rewriter, original, offsets, sizes, Shape::from_elem(1, spelled))
+        .result(ty)
+        .value();
     replace_by_broadcast(rewriter, op, part)
 }
 

@@ -4,7 +4,9 @@ use isopass_ir::def::{Effects, TypeConstraint, Verdict};
 use isopass_ir::{Body, MatchResult, Op, Pattern, Rewriter, Value, ensure, ops};
 
 use super::memory::{MIXED_MASK, check_base, check_same_shape, has_unit_stride};
-use super::types::{ALIGNMENT, MEMREF_OR_TENSOR, NON_0D, NON_0D_MASK, Vector, is_int_or_index, is_vector_with};
+use super::types::{
+    ALIGNMENT, MEMREF_OR_TENSOR, NON_0D, NON_0D_MASK, Vector, is_int_or_index, is_vector_with,
+};
 use super::{LoadWithMask, Mask, Maskable, MaskedLoad, MaskedStore, Step, StoreWithMask, uniform_mask};
 use crate::tensor::{self, replace_by};
 
@@ -97,7 +99,10 @@ fn check_neighbours(body: &Body, base: Value, indices: Value) -> MatchResult {
         let numbers = ctx.as_dense(body.constant(indices)?)?.ints(ctx)?;
         Some(numbers.iter().map(|number| number.to_i64()).eq((0..count as i64).map(Some)))
     };
-    ensure(Step::defining(body, indices).is_some() || counts_up() == Some(true), "the indices may not count up")?;
+    ensure(
+        Step::defining(body, indices).is_some() || counts_up() == Some(true),
+        "the indices may not count up",
+    )?;
     ensure(has_unit_stride(ctx, body.ty(base)), "the base is no memref with a stride of 1")
 }
 
@@ -105,7 +110,8 @@ fn gather_neighbours(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let gather = Gather::new(rewriter, op);
     check_neighbours(rewriter, gather.base(), gather.indices())?;
     ensure(Mask::around(rewriter, op).is_none(), "a vector.mask cannot hold a maskedload")?;
-    let (base, offsets, mask, pass_thru) = (gather.base(), gather.offsets().to_vec(), gather.mask(), gather.pass_thru());
+    let (base, offsets, mask, pass_thru) =
+        (gather.base(), gather.offsets().to_vec(), gather.mask(), gather.pass_thru());
     let ty = rewriter.ty(pass_thru);
     LoadWithMask::build(rewriter, MaskedLoad::KEY, base, &offsets, mask, pass_thru).result(ty).replace(op);
     Ok(())
@@ -115,7 +121,8 @@ fn scatter_neighbours(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let scatter = Scatter::new(rewriter, op);
     check_neighbours(rewriter, scatter.base(), scatter.indices())?;
     ensure(scatter.result().is_none(), "it has a result")?;
-    let (base, offsets, mask, value) = (scatter.base(), scatter.offsets().to_vec(), scatter.mask(), scatter.value_to_store());
+    let (base, offsets, mask, value) =
+        (scatter.base(), scatter.offsets().to_vec(), scatter.mask(), scatter.value_to_store());
     StoreWithMask::build(rewriter, MaskedStore::KEY, base, &offsets, mask, value).replace(op);
     Ok(())
 }

@@ -60,7 +60,10 @@ fn verify(insert: Insert<'_>) -> Verdict {
     let is_0d = value.rank() == 0 && is_vector(insert.ctx(), insert.type_of(insert.value_to_store()));
     insert.require(!is_0d, "takes a scalar, not a vector with no dimensions")?;
     check_position(&insert, &position, &dest.dims)?;
-    insert.require(position.len() + value.rank() == dest.rank(), "needs an index for each dimension that its value lacks")
+    insert.require(
+        position.len() + value.rank() == dest.rank(),
+        "needs an index for each dimension that its value lacks",
+    )
 }
 
 fn fold(insert: Insert<'_>, constants: &[Option<Attr>]) -> Fold {
@@ -100,7 +103,8 @@ fn overwrite_all(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 
 fn keep_splat(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let insert = Insert::new(rewriter, op);
-    let scalar = shared_scalar(rewriter, insert.value_to_store(), insert.dest()).ok_or("they are no equal splats")?;
+    let scalar =
+        shared_scalar(rewriter, insert.value_to_store(), insert.dest()).ok_or("they are no equal splats")?;
     replace_by_broadcast(rewriter, op, scalar)
 }
 
@@ -128,7 +132,12 @@ fn list_elements(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 }
 
 /// What the chain that ends with `last` stores, and where, from the last store to the one that completes the vector.
-fn covering_stores(body: &Body, last: Op, shape: &[i64], count: usize) -> Result<Vec<(Value, Window)>, &'static str> {
+fn covering_stores(
+    body: &Body,
+    last: Op,
+    shape: &[i64],
+    count: usize,
+) -> Result<Vec<(Value, Window)>, &'static str> {
     let (mut chain, mut next, mut stored) = (Vec::new(), Some(Insert::new(body, last)), 0);
     while let Some(insert) = next {
         let window = insert.window().ok_or("a position is not known")?;
@@ -142,7 +151,10 @@ fn covering_stores(body: &Body, last: Op, shape: &[i64], count: usize) -> Result
     if stored >= count {
         let (mut is_written, mut missing) = (vec![false; count], count);
         let completing = chain.iter().position(|(_, window)| {
-            missing -= window.flat_indices(shape).filter(|&flat| !std::mem::replace(&mut is_written[flat], true)).count();
+            missing -= window
+                .flat_indices(shape)
+                .filter(|&flat| !std::mem::replace(&mut is_written[flat], true))
+                .count();
             missing == 0
         });
         if let Some(completing) = completing {

@@ -93,7 +93,8 @@ fn keep_splat(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 /// Drops the insertion of a slice where it was taken from.
 fn put_back(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let insert = InsertStridedSlice::new(rewriter, op);
-    let slice = ExtractStridedSlice::defining(rewriter, insert.value_to_store()).ok_or("the value is no slice")?;
+    let slice =
+        ExtractStridedSlice::defining(rewriter, insert.value_to_store()).ok_or("the value is no slice")?;
     let dest = insert.dest();
     ensure(slice.source() == dest && slice.offsets() == insert.offsets(), "the slice is from elsewhere")?;
     replace_by(rewriter, op, dest)
@@ -101,12 +102,14 @@ fn put_back(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 
 fn combine_constants(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let insert = InsertStridedSlice::new(rewriter, op);
-    let [Some(part), Some(whole)] = [insert.value_to_store(), insert.dest()].map(|it| rewriter.constant(it)) else {
+    let [Some(part), Some(whole)] = [insert.value_to_store(), insert.dest()].map(|it| rewriter.constant(it))
+    else {
         return Err("an operand is not constant".into());
     };
     let is_small = Vector::of(rewriter, insert.dest()).fixed_count().is_some_and(|count| count <= MAX_COPIED);
     ensure(is_small || rewriter.has_one_use(insert.dest()), "a large constant would be there twice")?;
-    let combined = overwrite(rewriter.ctx(), whole, &insert.window(), part).ok_or("the constants do not combine")?;
+    let combined =
+        overwrite(rewriter.ctx(), whole, &insert.window(), part).ok_or("the constants do not combine")?;
     let value = arith::constant(rewriter, combined);
     replace_by(rewriter, op, value)
 }

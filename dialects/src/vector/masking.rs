@@ -72,7 +72,10 @@ fn verify(mask: Mask<'_>) -> Verdict {
     mask.require(yielded_types.eq(body.result_types(mask.op)), "must yield values of its results' types")?;
     let Some(masked) = mask.masked_op() else { return Ok(()) };
 
-    let maskable = body.info(masked).interface::<Maskable>().ok_or_else(|| mask.error("holds an op that takes no mask"))?;
+    let maskable = body
+        .info(masked)
+        .interface::<Maskable>()
+        .ok_or_else(|| mask.error("holds an op that takes no mask"))?;
     mask.require(body.results(masked).eq(yielded), "must yield the results of the op that it holds")?;
     let vector_results = body.result_types(masked).filter(|&ty| is_vector(mask.ctx(), ty));
     mask.require(vector_results.count() <= 1, "holds an op with several vector results")?;
@@ -82,7 +85,10 @@ fn verify(mask: Mask<'_>) -> Verdict {
     }
     let Some(passthru) = mask.passthru() else { return Ok(()) };
     mask.require(maskable.takes_passthru, "holds an op that takes no passthru")?;
-    mask.require(body.result_types(masked).eq([mask.type_of(passthru)]), "needs a passthru of its result's type")
+    mask.require(
+        body.result_types(masked).eq([mask.type_of(passthru)]),
+        "needs a passthru of its result's type",
+    )
 }
 
 /// `%mask, %passthru { op } {attrs} : type -> types`
@@ -152,11 +158,16 @@ fn unmask(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 
 fn select_from_passthru(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let mask = Mask::new(rewriter, op);
-    let passthru = mask.passthru().filter(|_| mask.masked_op().is_none()).ok_or("it does more than select")?;
+    let passthru =
+        mask.passthru().filter(|_| mask.masked_op().is_none()).ok_or("it does more than select")?;
     let yielded = mask.terminator().and_then(|end| end.operands().get(0)).ok_or("it yields nothing")?;
     let (condition, ty) = (mask.mask(), rewriter.ty(yielded));
-    let has_mask_shape = Vector::new(rewriter.ctx(), ty).is_some_and(|it| it.dims == Vector::of(rewriter, condition).dims);
-    ensure(has_mask_shape && mask.results().len() == 1 && ty == rewriter.ty(passthru), "the types do not suit a select")?;
+    let has_mask_shape =
+        Vector::new(rewriter.ctx(), ty).is_some_and(|it| it.dims == Vector::of(rewriter, condition).dims);
+    ensure(
+        has_mask_shape && mask.results().len() == 1 && ty == rewriter.ty(passthru),
+        "the types do not suit a select",
+    )?;
     let selected = arith::select(rewriter, condition, yielded, passthru);
     crate::tensor::replace_by(rewriter, op, selected)
 }

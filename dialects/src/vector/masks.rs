@@ -52,10 +52,19 @@ fn verify_constant_mask(mask: ConstantMask<'_>) -> Verdict {
     let (bounds, dims) = (mask.mask_dim_sizes(), bounded_dims(mask.body, mask.result()));
     mask.require(bounds.len() == dims.len(), format_args!("needs {} bounds", dims.len()))?;
     for (&bound, dim) in iter::zip(&bounds, dims) {
-        mask.require((0..=dim.size).contains(&bound), format_args!("has the bound {bound} for a size of {}", dim.size))?;
-        mask.require(!dim.is_scalable || bound == 0 || bound == dim.size, "must set all or none of a scalable dimension")?;
+        mask.require(
+            (0..=dim.size).contains(&bound),
+            format_args!("has the bound {bound} for a size of {}", dim.size),
+        )?;
+        mask.require(
+            !dim.is_scalable || bound == 0 || bound == dim.size,
+            "must set all or none of a scalable dimension",
+        )?;
     }
-    mask.require(!bounds.contains(&0) || bounds.iter().all(|&bound| bound == 0), "needs all bounds to be 0 if one is")
+    mask.require(
+        !bounds.contains(&0) || bounds.iter().all(|&bound| bound == 0),
+        "needs all bounds to be 0 if one is",
+    )
 }
 
 /// The value of all elements of a mask, if it is known to be the same.
@@ -111,7 +120,8 @@ impl Bounds {
             return;
         }
         let dims = bounded_dims(rewriter, result);
-        let mut bounds: Shape = iter::zip(self.entries.numbers(), dims).map(|(bound, dim)| bound.clamp(0, dim.size)).collect();
+        let mut bounds: Shape =
+            iter::zip(self.entries.numbers(), dims).map(|(bound, dim)| bound.clamp(0, dim.size)).collect();
         if bounds.contains(&0) {
             bounds.fill(0);
         }
@@ -123,9 +133,12 @@ fn make_constant(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let mask = CreateMask::new(rewriter, op);
     let known = |(bound, dim): (Value, Dimension)| match constant_i64(rewriter, bound) {
         Some(number) => (!dim.is_scalable || number < 0).then_some(number),
-        None => vscale_factor(rewriter, bound).filter(|factor| (dim.size..=MAX_VSCALE_FACTOR).contains(factor)),
+        None => {
+            vscale_factor(rewriter, bound).filter(|factor| (dim.size..=MAX_VSCALE_FACTOR).contains(factor))
+        }
     };
-    let entries: Option<MixedList> = mask.operands().zip(bounded_dims(rewriter, mask.result())).map(known).collect();
+    let entries: Option<MixedList> =
+        mask.operands().zip(bounded_dims(rewriter, mask.result())).map(known).collect();
     Bounds { entries: entries.ok_or("a bound is not known")?, is_constant_mask: true }.replace(rewriter, op);
     Ok(())
 }

@@ -11,7 +11,9 @@ use crate::memref;
 use crate::tensor::replace_by;
 
 const FIXED_MASK: TypeConstraint = TypeConstraint::new("a vector of i1 with fixed dimensions", |ctx, ty| {
-    is_vector_with(ctx, ty, |scalable, element| !scalable.is_empty() && !scalable.contains(&true) && element == Type::I1)
+    is_vector_with(ctx, ty, |scalable, element| {
+        !scalable.is_empty() && !scalable.contains(&true) && element == Type::I1
+    })
 });
 
 ops! {
@@ -116,7 +118,10 @@ pub(super) fn check_base(op: &OpRef<'_>, base: Value, indices: Operands<'_>, vec
 
 pub(super) fn check_same_shape(op: &OpRef<'_>, operand: Value, vector: Value, name: &str) -> Verdict {
     let shape = |value| op.ctx().shape(op.type_of(value));
-    op.require(shape(operand) == shape(vector), format_args!("needs its {name} to have the shape of its vector"))
+    op.require(
+        shape(operand) == shape(vector),
+        format_args!("needs its {name} to have the shape of its vector"),
+    )
 }
 
 fn check_same_length(op: &OpRef<'_>, mask: Value, vector: Value) -> Verdict {

@@ -45,7 +45,9 @@ pub use insert_slice::InsertStridedSlice;
 pub use kinds::{CombiningKind, IteratorType, Punctuation};
 pub use masking::{Mask, Maskable, Yield};
 pub use masks::{ConstantMask, CreateMask, uniform_mask};
-pub use memory::{CompressStore, ExpandLoad, Load, LoadWithMask, MaskedLoad, MaskedStore, Store, StoreWithMask};
+pub use memory::{
+    CompressStore, ExpandLoad, Load, LoadWithMask, MaskedLoad, MaskedStore, Store, StoreWithMask,
+};
 pub use position::POISON_INDEX;
 pub use print::Print;
 pub use products::{Fma, OuterProduct};

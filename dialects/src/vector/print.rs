@@ -23,5 +23,8 @@ ops! {
 
 fn verify(print: Print<'_>) -> Verdict {
     let has_more = print.source().is_some() || print.punctuation() != Punctuation::Newline;
-    print.require(print.string_literal().is_none() || !has_more, "takes no value or punctuation beside a string")
+    print.require(
+        print.string_literal().is_none() || !has_more,
+        "takes no value or punctuation beside a string",
+    )
 }

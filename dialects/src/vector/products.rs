@@ -59,9 +59,13 @@ fn verify(product: OuterProduct<'_>) -> Verdict {
     check_same_element(&product, product.lhs(), product.rhs())?;
     let wanted = product_type(product.ctx(), product.type_of(product.lhs()), product.type_of(product.rhs()));
     let wanted = wanted.ok_or_else(|| product.error(OPERAND_SHAPES))?;
-    product.require(wanted == product.type_of(product.result()), "needs a result with its operands' dimensions")?;
+    product.require(
+        wanted == product.type_of(product.result()),
+        "needs a result with its operands' dimensions",
+    )?;
     let result = Vector::of(product.body, product.result());
-    let scales_only_rows = matches!(result.dims[..], [rows, columns] if rows.is_scalable && !columns.is_scalable);
+    let scales_only_rows =
+        matches!(result.dims[..], [rows, columns] if rows.is_scalable && !columns.is_scalable);
     product.require(!scales_only_rows, "needs a scalable second operand if the first is scalable")?;
     product.kind().check(&product, result.element)
 }

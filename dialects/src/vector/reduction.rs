@@ -71,7 +71,10 @@ ops! {
 
 fn verify_reduction(reduction: Reduction<'_>) -> Verdict {
     check_same_element(&reduction, reduction.vector(), reduction.dest())?;
-    reduction.require(Vector::of(reduction.body, reduction.vector()).rank() <= 1, "reduces at most one dimension")?;
+    reduction.require(
+        Vector::of(reduction.body, reduction.vector()).rank() <= 1,
+        "reduces at most one dimension",
+    )?;
     reduction.kind().check(&reduction, reduction.type_of(reduction.dest()))
 }
 
@@ -91,7 +94,10 @@ impl MultiReduction<'_> {
 fn verify_multi_reduction(reduction: MultiReduction<'_>) -> Verdict {
     let element = Vector::of(reduction.body, reduction.source()).element;
     let wanted = vector_or_scalar_type(reduction.ctx(), &reduction.partition().1, element);
-    reduction.require(wanted == reduction.type_of(reduction.dest()), "needs a result with the dimensions that it keeps")
+    reduction.require(
+        wanted == reduction.type_of(reduction.dest()),
+        "needs a result with the dimensions that it keeps",
+    )
 }
 
 fn verify_scan(scan: Scan<'_>) -> Verdict {
@@ -114,14 +120,18 @@ struct Trivial {
 
 fn reduce_one_element(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let reduction = Reduction::new(rewriter, op);
-    let (kind, source, acc, fastmath) = (reduction.kind(), reduction.vector(), reduction.acc(), reduction.fastmath());
+    let (kind, source, acc, fastmath) =
+        (reduction.kind(), reduction.vector(), reduction.acc(), reduction.fastmath());
     ensure(Vector::of(rewriter, source).fixed_count() == Some(1), "there may be several elements")?;
     Trivial { kind, source, acc, fastmath, is_acc_first: false }.replace(rewriter, op)
 }
 
 fn reduce_unit_dims(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let reduction = MultiReduction::new(rewriter, op);
-    ensure(reduction.partition().0.iter().all(|&dim| dim == Dimension::UNIT), "there may be several elements")?;
+    ensure(
+        reduction.partition().0.iter().all(|&dim| dim == Dimension::UNIT),
+        "there may be several elements",
+    )?;
     let (kind, source, acc) = (reduction.kind(), reduction.source(), Some(reduction.acc()));
     Trivial { kind, source, acc, fastmath: 0, is_acc_first: true }.replace(rewriter, op)
 }
@@ -133,17 +143,24 @@ impl Trivial {
         let (ctx, result) = (body.ctx(), Vector::of(body, body.result(op, 0)));
         let is_float = ctx.float_format(result.element).is_some();
         let suits_arith = is_float || result.element == Type::INDEX || ctx.is_signless_int(result.element);
-        let combine = self.kind.arith_op(ctx, result.element).filter(|_| suits_arith).ok_or("arith has no such op")?;
-        let (root, mask) = Mask::around(body, op).map_or((op, None), |around| (around.op, Some(around.mask())));
-        ensure(mask.is_none() || self.acc.is_some(), "there is no accumulator to stand for a masked element")?;
+        let combine =
+            self.kind.arith_op(ctx, result.element).filter(|_| suits_arith).ok_or("arith has no such op")?;
+        let (root, mask) =
+            Mask::around(body, op).map_or((op, None), |around| (around.op, Some(around.mask())));
+        ensure(
+            mask.is_none() || self.acc.is_some(),
+            "there is no accumulator to stand for a masked element",
+        )?;
 
         rewriter.set_point(InsertPoint::Before(root));
         let mask = mask.map(|mask| without_unit_dims(rewriter, mask, &result.dims));
         let mut value = without_unit_dims(rewriter, self.source, &result.dims);
         if let Some(acc) = self.acc {
-            let (ty, (lhs, rhs)) = (rewriter.ty(acc), if self.is_acc_first { (acc, value) } else { (value, acc) });
+            let (ty, (lhs, rhs)) =
+                (rewriter.ty(acc), if self.is_acc_first { (acc, value) } else { (value, acc) });
             let combined = Binary::build(rewriter, combine, lhs, rhs).result(ty);
-            value = if is_float { combined.set(FloatBinary::FASTMATH, self.fastmath) } else { combined }.value();
+            value =
+                if is_float { combined.set(FloatBinary::FASTMATH, self.fastmath) } else { combined }.value();
             if let Some(mask) = mask {
                 value = arith::select(rewriter, mask, value, acc);
             }

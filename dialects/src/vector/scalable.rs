@@ -10,9 +10,10 @@ use crate::tensor::constants::splat_element;
 const ROW: TypeConstraint = TypeConstraint::new("a vector with one dimension", |ctx, ty| {
     is_vector_with(ctx, ty, |scalable, _| scalable.len() == 1)
 });
-const SCALABLE_ROW: TypeConstraint = TypeConstraint::new("a vector with one scalable dimension", |ctx, ty| {
-    is_vector_with(ctx, ty, |scalable, _| scalable == [true])
-});
+const SCALABLE_ROW: TypeConstraint =
+    TypeConstraint::new("a vector with one scalable dimension", |ctx, ty| {
+        is_vector_with(ctx, ty, |scalable, _| scalable == [true])
+    });
 const INDEX_ROW: TypeConstraint = TypeConstraint::new("a vector of index with one dimension", |ctx, ty| {
     is_vector_with(ctx, ty, |scalable, element| scalable.len() == 1 && element == Type::INDEX)
 });
@@ -60,7 +61,10 @@ ops! {
 fn check_run(op: &OpRef<'_>, run: Value, whole: Value, start: i64) -> Verdict {
     check_same_element(op, run, whole)?;
     let length = Vector::of(op.body, run).dims[0].size;
-    op.require((start as u64).is_multiple_of(length as u64), "needs a position that is a multiple of the run's length")
+    op.require(
+        (start as u64).is_multiple_of(length as u64),
+        "needs a position that is a multiple of the run's length",
+    )
 }
 
 /// Makes constants of the comparisons with a bound that no index reaches.

@@ -63,7 +63,10 @@ fn shorten_mask(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let [from, to] = [cast.source(), cast.result()].map(|value| Vector::of(rewriter, value).dims);
     let kept = from.iter().rposition(|&dim| dim != Dimension::UNIT).map_or(1, |last| last + 1);
     ensure(from.get(..kept) == Some(&to[..]), "it does more than drop the trailing unit dimensions")?;
-    ensure(bounds.entries()[kept..].iter().all(|bound| bound.is(rewriter, 1)), "a dropped dimension may be clear")?;
+    ensure(
+        bounds.entries()[kept..].iter().all(|bound| bound.is(rewriter, 1)),
+        "a dropped dimension may be clear",
+    )?;
     bounds.select(0..kept).replace(rewriter, op);
     Ok(())
 }

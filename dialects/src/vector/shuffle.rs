@@ -69,7 +69,8 @@ fn shuffled_type(body: &Body, spec: &OpSpec) -> Option<TypeList> {
     let ctx = body.ctx();
     let mut vector = Vector::new(ctx, body.ty(*spec.operands.first()?))?;
     let rows = Some(ctx.as_i64_array(spec.prop(Shuffle::MASK)?)?.len()).filter(|&rows| rows > 0)?;
-    vector.dims = [Dimension::fixed(rows as i64)].into_iter().chain(vector.dims.into_iter().skip(1)).collect();
+    vector.dims =
+        [Dimension::fixed(rows as i64)].into_iter().chain(vector.dims.into_iter().skip(1)).collect();
     Some(TypeList::from_elem(vector.intern(ctx), 1))
 }
 
@@ -81,7 +82,8 @@ impl Shuffle<'_> {
 
     /// How many rows each operand has.
     fn rows(self) -> [i64; 2] {
-        [self.v1(), self.v2()].map(|value| Vector::of(self.body, value).dims.first().map_or(1, |dim| dim.size))
+        [self.v1(), self.v2()]
+            .map(|value| Vector::of(self.body, value).dims.first().map_or(1, |dim| dim.size))
     }
 
     fn operand_rank(self) -> usize {
@@ -92,7 +94,10 @@ impl Shuffle<'_> {
 fn verify(shuffle: Shuffle<'_>) -> Verdict {
     check_same_element(&shuffle, shuffle.v1(), shuffle.v2())?;
     let [first, second] = [shuffle.v1(), shuffle.v2()].map(|value| Vector::of(shuffle.body, value).dims);
-    shuffle.require(first.get(1..) == second.get(1..), "needs operands that differ only in their first dimension")?;
+    shuffle.require(
+        first.get(1..) == second.get(1..),
+        "needs operands that differ only in their first dimension",
+    )?;
     let [first_rows, second_rows] = shuffle.rows();
     let allowed = POISON_INDEX..first_rows.saturating_add(second_rows);
     match shuffle.mask().into_iter().find(|row| !allowed.contains(row)) {
@@ -113,7 +118,9 @@ fn fold(shuffle: Shuffle<'_>, constants: &[Option<Attr>]) -> Fold {
     }
     match *constants {
         [Some(first), Some(second)] if is_poison(ctx, first) && is_poison(ctx, second) => first.into(),
-        [Some(first), Some(second)] if shuffle.operand_rank() == 1 => shuffled_constant(shuffle, [first, second]).into(),
+        [Some(first), Some(second)] if shuffle.operand_rank() == 1 => {
+            shuffled_constant(shuffle, [first, second]).into()
+        }
         _ => Fold::Unchanged,
     }
 }

@@ -13,7 +13,8 @@ use crate::arith::constant_i64;
 use crate::tensor::{self, DestinationStyle, is_tensor};
 
 const BOOLS: AttrConstraint = AttrConstraint::new("an array of bools", |ctx, attr| {
-    ctx.as_array(attr).is_some_and(|entries| entries.iter().all(|entry| [Attr::TRUE, Attr::FALSE].contains(entry)))
+    ctx.as_array(attr)
+        .is_some_and(|entries| entries.iter().all(|entry| [Attr::TRUE, Attr::FALSE].contains(entry)))
 });
 
 ops! {
@@ -79,7 +80,11 @@ pub(super) fn mask_dims(axes: &[Option<usize>], vector: &[Dimension]) -> Dimensi
     let mut moved: SmallVec<[(usize, Dimension); 4]> =
         iter::zip(axes, vector).filter_map(|(&axis, &dim)| Some((axis?, dim))).collect();
     moved.sort_by_key(|&(axis, _)| axis);
-    if moved.is_empty() { Dimensions::from_elem(Dimension::UNIT, 1) } else { moved.iter().map(|it| it.1).collect() }
+    if moved.is_empty() {
+        Dimensions::from_elem(Dimension::UNIT, 1)
+    } else {
+        moved.iter().map(|it| it.1).collect()
+    }
 }
 
 /// What a [`TransferRead`] and a [`TransferWrite`] have in common.
@@ -106,10 +111,19 @@ impl<'b> Transfer<'b> {
     /// The parts of an op, if it is one of the two.
     pub fn of(body: &'b Body, op: Op) -> Option<Self> {
         let (base, indices, vector, mask, map, in_bounds) = match TransferRead::of(body, op) {
-            Some(it) => (it.base(), it.indices(), it.vector(), it.mask(), it.permutation_map(), it.in_bounds()),
+            Some(it) => {
+                (it.base(), it.indices(), it.vector(), it.mask(), it.permutation_map(), it.in_bounds())
+            }
             None => {
                 let it = TransferWrite::of(body, op)?;
-                (it.base(), it.indices(), it.value_to_store(), it.mask(), it.permutation_map(), it.in_bounds())
+                (
+                    it.base(),
+                    it.indices(),
+                    it.value_to_store(),
+                    it.mask(),
+                    it.permutation_map(),
+                    it.in_bounds(),
+                )
             }
         };
         let map = body.ctx().as_affine_map(map)?;
@@ -167,7 +181,9 @@ impl<'b> Transfer<'b> {
     /// Whether an extent is known to lie within a dimension of the base, from the op's index on.
     pub(super) fn fits(&self, axis: usize, extent: Dimension) -> bool {
         let start = self.indices.get(axis).and_then(|index| constant_i64(self.op.body, index));
-        let end = start.filter(|&start| start >= 0 && !extent.is_scalable).and_then(|it| it.checked_add(extent.size));
+        let end = start
+            .filter(|&start| start >= 0 && !extent.is_scalable)
+            .and_then(|it| it.checked_add(extent.size));
         end.is_some_and(|end| end <= self.base_shape()[axis])
     }
 
@@ -177,15 +193,22 @@ impl<'b> Transfer<'b> {
         let is_checked = |axis: usize| {
             let start = self.indices.get(axis).and_then(|index| constant_i64(self.op.body, index));
             start.is_some_and(|start| start >= 0)
-                && iter::zip(&axes, self.in_bounds).any(|(&moved, &flag)| moved == Some(axis) && flag == Attr::FALSE)
+                && iter::zip(&axes, self.in_bounds)
+                    .any(|(&moved, &flag)| moved == Some(axis) && flag == Attr::FALSE)
         };
-        self.extents().into_iter().enumerate().all(|(axis, extent)| self.fits(axis, extent) || is_checked(axis))
+        self.extents()
+            .into_iter()
+            .enumerate()
+            .all(|(axis, extent)| self.fits(axis, extent) || is_checked(axis))
     }
 
     fn verify(&self) -> Verdict {
         let (op, ctx) = (&self.op, self.op.ctx());
         check_indices(op, self.base, self.indices.clone())?;
-        op.require(op.body.attr(op.op, "masked").is_none(), "has 'masked', whose place 'in_bounds' has taken")?;
+        op.require(
+            op.body.attr(op.op, "masked").is_none(),
+            "has 'masked', whose place 'in_bounds' has taken",
+        )?;
         let vector = Vector::of(op.body, self.vector);
         let element = ctx.element_type(op.type_of(self.base)).unwrap_or(vector.element);
         let inner = Vector::new(ctx, element);
@@ -195,10 +218,16 @@ impl<'b> Transfer<'b> {
         op.require(remainder == Some(0), "needs rows that hold a whole number of the base's elements")?;
 
         let results = self.map.results().len();
-        op.require(results + inner.rank() == vector.rank(), "needs a map with a result for each dimension that it moves")?;
+        op.require(
+            results + inner.rank() == vector.rank(),
+            "needs a map with a result for each dimension that it moves",
+        )?;
         let takes_indices = self.map.symbols() == 0 && self.map.dims() as usize == self.indices.len();
         op.require(takes_indices, "needs a map with a dimension for each index, and no symbols")?;
-        op.require(self.in_bounds.len() == results, "needs an entry of 'in_bounds' for each result of its map")?;
+        op.require(
+            self.in_bounds.len() == results,
+            "needs an entry of 'in_bounds' for each result of its map",
+        )?;
         let mut is_named = vec![false; self.indices.len()];
         let is_projection = self.map.results().iter().all(|result| match result.as_dim() {
             Some(dim) => !std::mem::replace(&mut is_named[dim as usize], true),
@@ -217,7 +246,10 @@ fn row_bits(ctx: &Context, vector: &Vector) -> i128 {
 fn verify_read(read: TransferRead<'_>) -> Verdict {
     Transfer::new(read.body, read.op).verify()?;
     let (ctx, padding) = (read.ctx(), read.type_of(read.padding()));
-    read.require(ctx.element_type(read.type_of(read.base())) == Some(padding), "needs a padding of its base's element type")?;
+    read.require(
+        ctx.element_type(read.type_of(read.base())) == Some(padding),
+        "needs a padding of its base's element type",
+    )?;
     read.require(!matches!(ctx.type_kind(padding), TypeKind::Complex(_)), "cannot read complex numbers")
 }
 
@@ -227,5 +259,8 @@ fn verify_write(write: TransferWrite<'_>) -> Verdict {
     write.require(!transfer.axes().contains(&None), "cannot write a repeated dimension")?;
     let tensor_type = Some(write.type_of(write.base())).filter(|&ty| is_tensor(write.ctx(), ty));
     let result_type = write.result().map(|result| write.type_of(result));
-    write.require(result_type == tensor_type, "needs a result of its base's type if, and only if, that is a tensor")
+    write.require(
+        result_type == tensor_type,
+        "needs a result of its base's type if, and only if, that is a tensor",
+    )
 }

@@ -14,7 +14,8 @@ use crate::tensor::{self, ExtractSlice, InsertSlice, SliceInsertion, absorb_cast
 const MASKED: &str = "it lies in a vector.mask";
 
 pub(super) fn read_pattern() -> Pattern {
-    Pattern::new("TransferReadAfterWriteToBroadcast", rearrange_written).fed_by(TransferRead::BASE, TransferWrite::KEY)
+    Pattern::new("TransferReadAfterWriteToBroadcast", rearrange_written)
+        .fed_by(TransferRead::BASE, TransferWrite::KEY)
 }
 
 pub(super) fn write_patterns() -> [Pattern; 3] {
@@ -62,11 +63,13 @@ impl<'b> Transfer<'b> {
     /// Whether no element of the base is touched by both.
     fn is_apart_from(&self, other: &Self) -> bool {
         let spans = |transfer: &Self| {
-            let starts = transfer.indices.clone().map(|index| constant_i64(self.op.body, index).map(i128::from));
+            let starts =
+                transfer.indices.clone().map(|index| constant_i64(self.op.body, index).map(i128::from));
             starts.zip(transfer.extents()).collect::<Vec<_>>()
         };
         let ends_before = |(start, extent): (Option<i128>, Dimension), next: Option<i128>| {
-            !extent.is_scalable && start.zip(next).is_some_and(|(start, next)| start + i128::from(extent.size) <= next)
+            !extent.is_scalable
+                && start.zip(next).is_some_and(|(start, next)| start + i128::from(extent.size) <= next)
         };
         self.keeps_elements()
             && other.keeps_elements()
@@ -110,13 +113,17 @@ pub(super) fn fold_read(read: TransferRead<'_>) -> Fold {
     let transfer = Transfer::new(read.body, read.op);
     Fold::from(written_vector(&transfer, read.padding()))
         .or_else(|| transfer.simplify(TransferRead::BASE, TransferRead::MASK, TransferRead::IN_BOUNDS))
-        .or_else(|| tensor::more_static(read.body, read.base()).map(|it| set_operand(TransferRead::BASE, it)).into())
+        .or_else(|| {
+            tensor::more_static(read.body, read.base()).map(|it| set_operand(TransferRead::BASE, it)).into()
+        })
 }
 
 /// The vector that a read finds in a tensor, behind any writes to other places.
 fn written_vector(read: &Transfer<'_>, padding: Value) -> Option<Value> {
     let body = read.op.body;
-    let writes = iter::successors(Transfer::that_wrote(body, read.base), |write| Transfer::that_wrote(body, write.base));
+    let writes = iter::successors(Transfer::that_wrote(body, read.base), |write| {
+        Transfer::that_wrote(body, write.base)
+    });
     let write = writes.take(MAX_CHAIN).find(|write| !write.is_apart_from(read))?;
     (write.matches(read) && write.is_in_bounds() && !read.is_in_mask()).then_some(())?;
     // What a mask leaves out is the padding, which makes no difference if the vector holds nothing else.
@@ -141,7 +148,10 @@ fn tensor_read_from(write: &Transfer<'_>) -> Option<Value> {
     (read.has_no_mask() && write.has_no_mask()).then_some(())?;
     let puts_back = read.base == write.base && read.matches(write);
     let copies_all = || {
-        body.ty(read.base) == body.ty(write.base) && read.map == write.map && read.covers_base() && write.covers_base()
+        body.ty(read.base) == body.ty(write.base)
+            && read.map == write.map
+            && read.covers_base()
+            && write.covers_base()
     };
     (puts_back || copies_all()).then_some(read.base)
 }
@@ -165,7 +175,8 @@ fn rearrange_written(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
         None => next_repeated.next(),
         Some(_) => written_axes.iter().position(|written| written == axis).map(|number| repeated + number),
     };
-    let places: Vec<usize> = read_axes.iter().map(place).collect::<Option<_>>().ok_or("it reads other dimensions")?;
+    let places: Vec<usize> =
+        read_axes.iter().map(place).collect::<Option<_>>().ok_or("it reads other dimensions")?;
     let mut widened = result.clone();
     iter::zip(&places, &result.dims).for_each(|(&place, &dim)| widened.dims[place] = dim);
     let (written, widened, ty) = (write.vector, widened.intern(rewriter.ctx()), rewriter.ty(read.vector));
@@ -202,7 +213,8 @@ fn write_into_slice(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let corner = TransferWrite::new(body, op).result().and_then(|it| ExtractSlice::of(body, only_user(it)?));
     let corner = corner.ok_or("its one user is no extract_slice")?;
     let insert = only_user(corner.result()).and_then(|user| InsertSlice::of(body, user));
-    let insert = insert.filter(|it| it.source() == corner.result()).ok_or("the slice is not just inserted")?;
+    let insert =
+        insert.filter(|it| it.source() == corner.result()).ok_or("the slice is not just inserted")?;
 
     let (write, taken, target) = (Transfer::new(body, op), corner.slice(), insert.slice());
     let rank = write.indices.len();
@@ -213,11 +225,16 @@ fn write_into_slice(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     ensure(taken.sizes == target.sizes, "the slices may differ in size")?;
 
     let (insert, dest, slice_type) = (insert.op, insert.dest(), body.ty(corner.result()));
-    let (vector, indices, map) = (write.vector, write.indices.to_vec(), TransferWrite::new(body, op).permutation_map());
+    let (vector, indices, map) =
+        (write.vector, write.indices.to_vec(), TransferWrite::new(body, op).permutation_map());
     let mut builder = rewriter.at(InsertPoint::Before(insert));
-    let slice = ExtractSlice::build(&mut builder, dest, &target.offsets, &target.sizes, &target.strides).result(slice_type).value();
+    let slice = ExtractSlice::build(&mut builder, dest, &target.offsets, &target.sizes, &target.strides)
+        .result(slice_type)
+        .value();
     let no_promise = vec![Attr::FALSE; rank];
-    let written = TransferWrite::build(&mut builder, vector, slice, &indices, map, None, &no_promise).result(slice_type).value();
+    let written = TransferWrite::build(&mut builder, vector, slice, &indices, map, None, &no_promise)
+        .result(slice_type)
+        .value();
     rewriter.set_operand(insert, SliceInsertion::SOURCE, written);
     Ok(())
 }

@@ -128,7 +128,12 @@ fn print_place(p: &mut OpPrinter<'_>, transfer: &Transfer<'_>) {
     p.text("]");
 }
 
-fn print_tail(p: &mut OpPrinter<'_>, transfer: &Transfer<'_>, [map_slot, in_bounds_slot]: Slots, types: [Type; 2]) {
+fn print_tail(
+    p: &mut OpPrinter<'_>,
+    transfer: &Transfer<'_>,
+    [map_slot, in_bounds_slot]: Slots,
+    types: [Type; 2],
+) {
     if let Some(mask) = transfer.mask {
         p.text(", ");
         p.value(mask);

@@ -44,19 +44,23 @@ impl Transpose<'_> {
     /// The permutation, unless the types disagree on which dimensions are scalable. The verifier allows that.
     pub(super) fn order(self) -> Option<Vec<usize>> {
         let [from, to] = [self.vector(), self.result()].map(|value| Vector::of(self.body, value).dims);
-        iter::zip(self.permutation(), to).map(|(old, dim)| Some(old as usize).filter(|&old| from[old] == dim)).collect()
+        iter::zip(self.permutation(), to)
+            .map(|(old, dim)| Some(old as usize).filter(|&old| from[old] == dim))
+            .collect()
     }
 
     /// Whether it moves only dimensions of size 1, and so no element.
     pub(super) fn keeps_order(self) -> bool {
         let from = Vector::of(self.body, self.vector()).dims;
-        self.order().is_some_and(|order| order.iter().filter(|&&old| from[old] != Dimension::UNIT).is_sorted())
+        self.order()
+            .is_some_and(|order| order.iter().filter(|&&old| from[old] != Dimension::UNIT).is_sorted())
     }
 }
 
 fn verify(transpose: Transpose<'_>) -> Verdict {
     check_same_element(&transpose, transpose.vector(), transpose.result())?;
-    let [from, to] = [transpose.vector(), transpose.result()].map(|it| Vector::of(transpose.body, it).shape());
+    let [from, to] =
+        [transpose.vector(), transpose.result()].map(|it| Vector::of(transpose.body, it).shape());
     let permutation = transpose.permutation();
     let mut sorted = permutation.clone();
     sorted.sort_unstable();
@@ -70,7 +74,9 @@ fn fold(transpose: Transpose<'_>, constant: Option<Attr>) -> Fold {
     if let Some(same) = constant.and_then(|constant| uniform(transpose.ctx(), constant, ty)) {
         return same.into();
     }
-    (transpose.type_of(transpose.vector()) == ty && transpose.keeps_order()).then(|| transpose.vector()).into()
+    (transpose.type_of(transpose.vector()) == ty && transpose.keeps_order())
+        .then(|| transpose.vector())
+        .into()
 }
 
 const IRREGULAR: &str = "its types disagree on what is scalable";
@@ -124,11 +130,15 @@ fn permute_elements(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 /// Broadcasts straight to the result, if only repeated dimensions move, and none past one that is not repeated.
 fn merge_with_broadcast(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let transpose = Transpose::new(rewriter, op);
-    let source = Broadcast::defining(rewriter, transpose.vector()).ok_or("the operand is no broadcast")?.source();
+    let source =
+        Broadcast::defining(rewriter, transpose.vector()).ok_or("the operand is no broadcast")?.source();
     let order = transpose.order().ok_or(IRREGULAR)?;
     let original = Vector::of(rewriter, source).dims;
     let stays = |place: usize| order[place] == place && order[..place].iter().all(|&old| old < place);
     let mut places = iter::zip(order.len() - original.len().., &original);
-    ensure(places.all(|(place, &dim)| dim == Dimension::UNIT || stays(place)), "it moves the source's elements")?;
+    ensure(
+        places.all(|(place, &dim)| dim == Dimension::UNIT || stays(place)),
+        "it moves the source's elements",
+    )?;
     replace_by_broadcast(rewriter, op, source)
 }

@@ -4,7 +4,9 @@ use isopass_dialects::linalg::{self, IteratorType, IteratorTypes, element_type, 
 use isopass_dialects::shaped::index_value;
 use isopass_dialects::tensor::{self, Ranked};
 use isopass_ir::def::Traits;
-use isopass_ir::{AffineMap, Body, DYNAMIC, InsertPoint, MatchResult, Op, Rewriter, Shape, Type, TypeList, Value};
+use isopass_ir::{
+    AffineMap, Body, DYNAMIC, InsertPoint, MatchResult, Op, Rewriter, Shape, Type, TypeList, Value,
+};
 use isopass_runtime::{PassCx, PassDef, Rewrite, Tag};
 use smallvec::SmallVec;
 
@@ -35,7 +37,8 @@ fn convert(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let is_tensor = |&input: &Value| Ranked::new(rewriter.ctx(), rewriter.ty(input)).is_some();
     let model = inputs.iter().copied().find(is_tensor).ok_or("no operand is a tensor")?;
     let rank = Ranked::of(rewriter, model).rank();
-    let inits: SmallVec<[Value; 2]> = result_types.iter().map(|&ty| init_for(rewriter, ty, &inputs, model)).collect();
+    let inits: SmallVec<[Value; 2]> =
+        result_types.iter().map(|&ty| init_for(rewriter, ty, &inputs, model)).collect();
 
     let map_for = |&operand: &Value| {
         AffineMap::from_dims(rank as u32, 0..operand_shape(rewriter.ctx(), rewriter.ty(operand)).len())

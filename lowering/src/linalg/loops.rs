@@ -5,7 +5,10 @@ use isopass_dialects::affine::{self, Application, Role};
 use isopass_dialects::linalg::{self, IteratorType, Structured, element_type};
 use isopass_dialects::{arith, memref, scf};
 use isopass_ir::def::Traits;
-use isopass_ir::{AffineExpr, AffineMap, Block, Body, InsertPoint, MatchResult, Mixed, MixedList, Op, Rewriter, Type, TypeList, Value};
+use isopass_ir::{
+    AffineExpr, AffineMap, Block, Body, InsertPoint, MatchResult, Mixed, MixedList, Op, Rewriter, Type,
+    TypeList, Value,
+};
 use isopass_passes::tags;
 use isopass_runtime::{PassCx, PassDef, Rewrite, Tag};
 use smallvec::SmallVec;
@@ -27,10 +30,18 @@ pub(super) fn passes() -> [PassDef; 3] {
     [
         pass("convert-linalg-to-loops", "Turns linalg ops on memrefs into scf.for loops", Style::For)
             .with_class_name("ConvertLinalgToLoopsPass"),
-        pass("convert-linalg-to-parallel-loops", "Turns linalg ops on memrefs into scf.parallel loops", Style::Parallel)
-            .with_class_name("ConvertLinalgToParallelLoopsPass"),
-        pass("convert-linalg-to-affine-loops", "Turns linalg ops on memrefs into affine loops", Style::Affine)
-            .with_class_name("ConvertLinalgToAffineLoopsPass"),
+        pass(
+            "convert-linalg-to-parallel-loops",
+            "Turns linalg ops on memrefs into scf.parallel loops",
+            Style::Parallel,
+        )
+        .with_class_name("ConvertLinalgToParallelLoopsPass"),
+        pass(
+            "convert-linalg-to-affine-loops",
+            "Turns linalg ops on memrefs into affine loops",
+            Style::Affine,
+        )
+        .with_class_name("ConvertLinalgToAffineLoopsPass"),
     ]
 }
 
@@ -73,7 +84,9 @@ struct Nest<'c> {
 impl Nest<'_> {
     fn lower(mut self, rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
         let sizes = Structured::loop_sizes(rewriter, op);
-        if self.style == Style::Affine && !sizes.values().all(|size| affine::role(rewriter, size) == Role::Symbol) {
+        if self.style == Style::Affine
+            && !sizes.values().all(|size| affine::role(rewriter, size) == Role::Symbol)
+        {
             self.style = Style::For;
         }
         let types = Structured::new(rewriter, op).iterator_types();
@@ -97,10 +110,9 @@ impl Nest<'_> {
     fn value(&mut self, rewriter: &mut Rewriter<'_>, entry: Mixed) -> Value {
         match entry {
             Mixed::Dynamic(value) => value,
-            Mixed::Static(number) => *self
-                .constants
-                .entry((self.home, number))
-                .or_insert_with(|| arith::index_constant(&mut rewriter.at(InsertPoint::Start(self.home)), number)),
+            Mixed::Static(number) => *self.constants.entry((self.home, number)).or_insert_with(|| {
+                arith::index_constant(&mut rewriter.at(InsertPoint::Start(self.home)), number)
+            }),
         }
     }
 
@@ -111,7 +123,8 @@ impl Nest<'_> {
     }
 
     fn open_parallel(&mut self, rewriter: &mut Rewriter<'_>, sizes: &[Mixed]) -> Block {
-        let [zeros, ones] = [0, 1].map(|number| Values::from_elem(self.value(rewriter, number.into()), sizes.len()));
+        let [zeros, ones] =
+            [0, 1].map(|number| Values::from_elem(self.value(rewriter, number.into()), sizes.len()));
         let ends: Values = sizes.iter().map(|&size| self.value(rewriter, size)).collect();
         let op = scf::Parallel::build(rewriter, &zeros, &ends, &ones, &[]).finish();
         let region = rewriter.region(op, 0);
@@ -123,7 +136,8 @@ impl Nest<'_> {
     /// Loads the elements that the payload uses, moves it here, and stores what it yields.
     fn run_payload(&mut self, rewriter: &mut Rewriter<'_>, op: Op) {
         let this = Structured::new(rewriter, op);
-        let (operands, inits, payload, end) = (this.operands().to_vec(), this.init_numbers(), this.payload(), this.terminator());
+        let (operands, inits, payload, end) =
+            (this.operands().to_vec(), this.init_numbers(), this.payload(), this.terminator());
         let maps: SmallVec<[AffineMap; 4]> = this.indexing_maps().into_iter().cloned().collect();
 
         for (number, (&operand, map)) in operands.iter().zip(&maps).enumerate() {
@@ -150,7 +164,8 @@ impl Nest<'_> {
             Some(position) => self.counters[position as usize],
             None => {
                 let point: MixedList = self.counters.iter().copied().collect();
-                let index = Application::of_mixed(&map.with_results([expr.clone()]), &point).build_apply(rewriter);
+                let index =
+                    Application::of_mixed(&map.with_results([expr.clone()]), &point).build_apply(rewriter);
                 self.value(rewriter, index)
             }
         };
@@ -160,7 +175,9 @@ impl Nest<'_> {
     fn load(&mut self, rewriter: &mut Rewriter<'_>, memref: Value, map: &AffineMap) -> Value {
         let (indices, ty) = (self.indices(rewriter, map), element_type(rewriter.ctx(), rewriter.ty(memref)));
         let builder = match self.style {
-            Style::Affine => affine::Load::build(rewriter, memref, &indices, &AffineMap::identity(indices.len() as u32)),
+            Style::Affine => {
+                affine::Load::build(rewriter, memref, &indices, &AffineMap::identity(indices.len() as u32))
+            }
             _ => memref::Load::build(rewriter, memref, &indices),
         };
         builder.result(ty).value()
@@ -169,7 +186,13 @@ impl Nest<'_> {
     fn store(&mut self, rewriter: &mut Rewriter<'_>, element: Value, memref: Value, map: &AffineMap) {
         let indices = self.indices(rewriter, map);
         let builder = match self.style {
-            Style::Affine => affine::Store::build(rewriter, element, memref, &indices, &AffineMap::identity(indices.len() as u32)),
+            Style::Affine => affine::Store::build(
+                rewriter,
+                element,
+                memref,
+                &indices,
+                &AffineMap::identity(indices.len() as u32),
+            ),
             _ => memref::Store::build(rewriter, element, memref, &indices),
         };
         builder.finish();

@@ -26,7 +26,8 @@ fn rewrite_each(
 ) -> Result<(), Failure> {
     let anchor = cx.anchor();
     let (task, body) = cx.split();
-    let chosen: Vec<Op> = body.walk(anchor, WalkOrder::Post).filter(|&op| op != anchor && is_chosen(body, op)).collect();
+    let chosen: Vec<Op> =
+        body.walk(anchor, WalkOrder::Post).filter(|&op| op != anchor && is_chosen(body, op)).collect();
     for op in chosen {
         task.rewrite(action, body, op, |body: &mut Body| rewrite(&mut Rewriter::before(body, op), op));
         task.check_cancelled()?;
@@ -37,7 +38,10 @@ fn rewrite_each(
 /// The patterns that find the sizes which bound loops.
 fn size_patterns(ctx: &Context) -> PatternSet {
     let roots = [memref::DIM, tensor::Dim::KEY].map(|key| ctx.op_info(ctx.op_of(key)));
-    PatternSet::new(ctx, roots.into_iter().flat_map(|root| ctx.canonical_patterns(root)).cloned().collect::<Vec<_>>())
+    PatternSet::new(
+        ctx,
+        roots.into_iter().flat_map(|root| ctx.canonical_patterns(root)).cloned().collect::<Vec<_>>(),
+    )
 }
 
 /// Folds, erases dead ops and applies the patterns, as the namesakes of these passes in mlir-opt do. A function in

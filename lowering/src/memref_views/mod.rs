@@ -56,7 +56,7 @@ fn greedy_pass(
 
 /// Whether the op is dead or folds.
 #[inline]
-fn is_untidy(body: &Body, op: Op) -> bool {
+pub(crate) fn is_untidy(body: &Body, op: Op) -> bool {
     let folds = || !matches!(body.fold(op, &body.constant_operands(op)), Fold::Unchanged);
     body.is_dead(op) || (body.info(op).can_fold() && !body.has_traits(op, Traits::CONSTANT) && folds())
 }
