@@ -110,14 +110,14 @@ pub(super) fn enumerations() -> [EnumDef; 6] {
 }
 
 /// The value of an `iterator_types` property.
-pub(super) fn iterator_types_attr(ctx: &Context, types: &[IteratorType]) -> Attr {
+pub fn iterator_types_attr(ctx: &Context, types: &[IteratorType]) -> Attr {
     let id = ctx.enum_id(ITERATOR_TYPE).expect("the dialect is registered");
     let entry = |&ty: &IteratorType| ctx.intern_attr(AttrKind::Enum { id, value: ty as u64 });
     ctx.intern_attr(AttrKind::Array(types.iter().map(entry).collect()))
 }
 
 /// The value of an `indexing_maps` property.
-pub(super) fn maps_attr(ctx: &Context, maps: impl IntoIterator<Item = AffineMap>) -> Attr {
+pub fn maps_attr(ctx: &Context, maps: impl IntoIterator<Item = AffineMap>) -> Attr {
     ctx.intern_attr(AttrKind::Array(maps.into_iter().map(|map| ctx.affine_map_attr(map)).collect()))
 }
 

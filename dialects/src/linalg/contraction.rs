@@ -126,10 +126,10 @@ fn verify_contract(this: Contract<'_>) -> Verdict {
     let types = iterator_types(this.body, this.op);
     this.require(types.contains(&IteratorType::Reduction), "needs a loop that does not index its output")?;
     let is_sound =
-        |(&ty, &inputs): (&IteratorType, &i32)| inputs == 2 || (inputs == 1 && ty == IteratorType::Parallel);
+        |(&ty, &inputs): (&IteratorType, &i32)| inputs == 2 || ty == IteratorType::Parallel;
     this.require(
         types.iter().zip(&inputs_indexed).all(is_sound),
-        "needs each loop to index at least two operands",
+        "needs each loop that does not index its output to index both inputs",
     )
 }
 

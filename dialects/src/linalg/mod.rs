@@ -26,7 +26,7 @@ mod winograd;
 
 use isopass_ir::def::Dialect;
 
-pub use attributes::{Conversion, Function, IteratorType, WinogradSize};
+pub use attributes::{Conversion, Function, IteratorType, WinogradSize, iterator_types_attr, maps_attr};
 pub use build::{broadcast, copy, fill, generic, named, transpose};
 pub use contraction::{BatchMatmul, BatchReduceMatmul, Contract, Contraction, Matmul};
 pub use elementwise::Elementwise;
@@ -37,6 +37,7 @@ pub use pack::{Pack, Tiling, UnPack};
 pub use rearrange::{Broadcast, Transpose};
 pub use softmax::Softmax;
 pub use structured::{IndexingMaps, IteratorTypes, Structure, Structured, element_type, operand_shape};
+pub use verify::sizes_fit;
 pub use winograd::{WinogradFilterTransform, WinogradInputTransform, WinogradOutputTransform};
 
 /// The dialect's definition. Its payloads and patterns make ops of [`crate::arith`], [`crate::math`],

@@ -168,6 +168,17 @@ impl<'b> Structured<'b> {
         self.body.args(self.payload()).get(operand).is_some_and(|&element| self.body.is_used(element))
     }
 
+    /// Whether it is sure to write each element of the init with this number. A diagonal leaves some out, and so does a
+    /// reduction that may have no trips.
+    pub fn writes_all_of(self, init: usize) -> bool {
+        let map = self.indexing_maps()[init];
+        let has_trips = |(position, &trips): (usize, &i64)| {
+            trips > 0 || map.results().iter().any(|index| index.as_dim() == Some(position as u32))
+        };
+        map.is_identity()
+            || (map.is_projected_permutation() && self.static_loop_sizes().iter().enumerate().all(has_trips))
+    }
+
     /// Whether the payload asks which point it runs at.
     pub fn uses_indices(self) -> bool {
         self.body.ops(self.payload()).any(|op| self.body.is(op, Index::KEY))

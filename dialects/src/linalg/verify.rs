@@ -65,6 +65,12 @@ pub(super) fn destinations(this: &OpRef<'_>, inits: Range<usize>) -> Verdict {
     )
 }
 
+/// Whether a `generic` with these maps and this many loops would verify with operands of these shapes. Each map must
+/// have a result for each dimension of its operand.
+pub fn sizes_fit(maps: &[&AffineMap], loops: usize, shapes: &[&[i64]]) -> bool {
+    sizes_misfit(maps, loops, shapes).is_none()
+}
+
 /// Why operands of these shapes do not suit the loops. The ranks are known to be right.
 ///
 /// As in mlir-opt, sizes are compared only if all trip counts are static, and only at the first and the last point.

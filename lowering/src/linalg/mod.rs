@@ -1,8 +1,10 @@
 //! The passes that make and take apart structured ops.
 
 mod elementwise;
+mod fusion;
 mod generalize;
 mod loops;
+mod slots;
 
 use isopass_dialects::{memref, tensor};
 use isopass_ir::{Body, Context, MatchResult, Op, Rewriter, WalkOrder};
@@ -14,7 +16,7 @@ pub use generalize::generalize;
 use crate::memref_views::is_untidy;
 
 pub(crate) fn passes() -> impl Iterator<Item = PassDef> {
-    [elementwise::pass(), generalize::pass()].into_iter().chain(loops::passes())
+    [elementwise::pass(), fusion::pass(), generalize::pass()].into_iter().chain(loops::passes())
 }
 
 /// Rewrites each chosen op as one action, inner ones first. An op whose rewrite fails stays.

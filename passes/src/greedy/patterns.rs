@@ -17,8 +17,10 @@ pub struct PatternSet {
 
 enum Source {
     Listed { by_root: HashMap<String, Vec<Pattern>>, for_any_op: Vec<Pattern> },
-    Canonical { is_chosen: Box<dyn Fn(&Pattern) -> bool + Send + Sync> },
+    ByOp(Box<PatternsOf>),
 }
+
+type PatternsOf = dyn Fn(&Context, &OpInfo) -> Vec<Pattern> + Send + Sync;
 
 /// What to try on one kind of op.
 pub(super) struct Plan {
@@ -51,8 +53,18 @@ impl PatternSet {
         ctx: &Context,
         is_chosen: impl Fn(&Pattern) -> bool + Send + Sync + 'static,
     ) -> Self {
-        let source = Source::Canonical { is_chosen: Box::new(is_chosen) };
-        Self { ctx: ctx.clone(), source, plans: OnceTable::default() }
+        Self::by_op(ctx, move |ctx, info| {
+            ctx.canonical_patterns(info).filter(|pattern| is_chosen(pattern)).cloned().collect()
+        })
+    }
+
+    /// The patterns that a function gives for each kind of op, when that is first met. Their roots are ignored, so
+    /// this suits patterns for all ops that have an interface.
+    pub fn by_op(
+        ctx: &Context,
+        patterns_of: impl Fn(&Context, &OpInfo) -> Vec<Pattern> + Send + Sync + 'static,
+    ) -> Self {
+        Self { ctx: ctx.clone(), source: Source::ByOp(Box::new(patterns_of)), plans: OnceTable::default() }
     }
 
     #[inline(always)]
@@ -62,20 +74,18 @@ impl PatternSet {
 
     #[cold]
     fn make_plan(&self, info: &OpInfo) -> Plan {
-        let mut patterns: Vec<&Pattern> = match &self.source {
+        let mut patterns: Vec<Pattern> = match &self.source {
             Source::Listed { by_root, for_any_op } => {
-                by_root.get(info.name()).into_iter().flatten().chain(for_any_op).collect()
+                by_root.get(info.name()).into_iter().flatten().chain(for_any_op).cloned().collect()
             }
-            Source::Canonical { is_chosen } => {
-                self.ctx.canonical_patterns(info).filter(|pattern| is_chosen(pattern)).collect()
-            }
+            Source::ByOp(patterns_of) => patterns_of(&self.ctx, info),
         };
         patterns.sort_by_key(|pattern| Reverse(pattern.benefit()));
         let named = |pattern: &Pattern| (pattern.clone(), Rewrite::named(Tag::APPLY_PATTERN, pattern.name()));
         let folds = info.can_fold() && !info.traits().contains(Traits::CONSTANT);
         Plan {
             fold: folds.then(|| Rewrite::named(Tag::FOLD, info.name())),
-            patterns: patterns.into_iter().map(named).collect(),
+            patterns: patterns.iter().map(named).collect(),
         }
     }
 }
