@@ -30,6 +30,7 @@ ops! {
         .traits(Traits::COMMUTATIVE)
         .fold(fold_multiply)
         .patterns(reassociate::patterns(MULI))
+        .result_names(crate::vector::name_vscale_multiple)
     }
 }
 

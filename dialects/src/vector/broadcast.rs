@@ -4,9 +4,8 @@ use isopass_ir::def::{TypeConstraint, Verdict};
 use isopass_ir::{Attr, Body, Fold, MatchResult, Op, Pattern, Rewriter, Value, ops};
 
 use super::ShapeCast;
-use super::constants::uniform;
+use super::constants::{from_scalars, uniform};
 use super::types::{Dimension, VECTOR, Vector, is_vector};
-use crate::tensor::constants::from_elements;
 use crate::tensor::producer;
 
 ops! {
@@ -73,7 +72,7 @@ fn fold(broadcast: Broadcast<'_>, constant: Option<Attr>) -> Fold {
         return Fold::update(move |body, op| body.set_operand(op, Broadcast::SOURCE, source));
     }
     constant
-        .and_then(|constant| uniform(ctx, constant, ty).or_else(|| from_elements(ctx, ty, &[constant])))
+        .and_then(|constant| uniform(ctx, constant, ty).or_else(|| from_scalars(ctx, ty, &[constant])))
         .into()
 }
 

@@ -1,5 +1,6 @@
 //! Rearranging the elements of constants. A splat stays a splat.
 
+use isopass_ir::num::Int;
 use isopass_ir::{Attr, AttrKind, Context, DenseElements, Type};
 
 use super::position::Window;
@@ -20,6 +21,31 @@ pub(super) fn poison(ctx: &Context) -> Attr {
 /// Poison, or a splat, under another type. No rearrangement changes those.
 pub(super) fn uniform(ctx: &Context, constant: Attr, ty: Type) -> Option<Attr> {
     if is_poison(ctx, constant) { Some(constant) } else { resized_splat(ctx, constant, ty) }
+}
+
+/// The vector of these scalars, or the splat of the only one.
+pub(super) fn from_scalars(ctx: &Context, ty: Type, scalars: &[Attr]) -> Option<Attr> {
+    from_elements(ctx, ty, scalars).or_else(|| {
+        let element = ctx.element_type(ty)?;
+        let integers: Option<Vec<Attr>> = scalars.iter().map(|&it| as_integer(ctx, it, element)).collect();
+        from_elements(ctx, ty, &integers?)
+    })
+}
+
+/// An integer may come as an attribute of another type, as from `llvm.mlir.constant(1 : index) : i64`. This gives it
+/// its own, unless that takes a choice between two ways of extending it.
+fn as_integer(ctx: &Context, scalar: Attr, ty: Type) -> Option<Attr> {
+    let width = ctx.int_width(ty).filter(|_| ty != Type::INDEX)?;
+    let bits = match ctx.attr_kind(scalar) {
+        AttrKind::Int { value, .. } if value.width() >= width || !value.is_negative() => {
+            value.zext_or_trunc(width)
+        }
+        _ => {
+            ctx.float_format(ctx.attr_type(scalar)?).filter(|format| format.width() == width)?;
+            Int::from_u128(width, ctx.as_float(scalar)?.bits())
+        }
+    };
+    Some(ctx.int_attr(ty, bits))
 }
 
 /// The stored bytes of a dense constant, element by element.
@@ -72,7 +98,7 @@ pub(super) fn overwrite(ctx: &Context, dest: Attr, window: &Window, part: Attr) 
     let count = vector.fixed_count()?;
     let part = match ctx.as_dense(part) {
         Some(_) => part,
-        None => from_elements(ctx, vector_type(ctx, &[], vector.element), &[part])?,
+        None => from_scalars(ctx, vector_type(ctx, &[], vector.element), &[part])?,
     };
     let (old, new) = (Elements::of(ctx, dest)?, Elements::of(ctx, part)?);
     if old.is_splat() && old.bytes == new.bytes {

@@ -8,11 +8,11 @@ use isopass_ir::{
 };
 
 use super::broadcast::{replace_by_broadcast, splatted_scalar};
+use super::constants::from_scalars;
 use super::position::{Window, flat_index, indices_of, known_indices};
 use super::shape_cast::replace_by_shape_cast;
 use super::types::{FIXED, VECTOR, Vector, any_scalable};
 use super::{Broadcast, Extract, extract};
-use crate::tensor::constants::from_elements;
 
 /// No op has more results.
 const MAX_RESULTS: u64 = 1 << 20;
@@ -62,7 +62,7 @@ fn fold_from_elements(listed: FromElements<'_>, constants: &[Option<Attr>]) -> F
         return split.source().into();
     }
     let constants: Option<Vec<Attr>> = constants.iter().copied().collect();
-    constants.and_then(|constants| from_elements(listed.ctx(), ty, &constants)).into()
+    constants.and_then(|constants| from_scalars(listed.ctx(), ty, &constants)).into()
 }
 
 fn fold_to_elements(split: ToElements<'_>) -> Fold {

@@ -5,9 +5,9 @@ use std::iter;
 use isopass_ir::def::{AttrConstraint, TypeConstraint, Verdict};
 use isopass_ir::{Attr, Body, MatchResult, Mixed, MixedList, Op, Pattern, Rewriter, Shape, Value, ops};
 
-use super::VScale;
+use super::scalable::vscale_factor;
 use super::types::{Dimension, Dimensions, MASK, Vector};
-use crate::arith::{MulI, constant_i64};
+use crate::arith::constant_i64;
 use crate::shaped::index_values;
 use crate::tensor::constants::{from_elements, splat_element};
 
@@ -141,14 +141,4 @@ fn make_constant(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
         mask.operands().zip(bounded_dims(rewriter, mask.result())).map(known).collect();
     Bounds { entries: entries.ok_or("a bound is not known")?, is_constant_mask: true }.replace(rewriter, op);
     Ok(())
-}
-
-/// The constant by which a value is a multiple of `vscale`.
-fn vscale_factor(body: &Body, value: Value) -> Option<i64> {
-    let is_vscale = |value| VScale::defining(body, value).is_some();
-    match MulI::defining(body, value).map(|product| (product.lhs(), product.rhs())) {
-        Some((lhs, rhs)) if is_vscale(lhs) => constant_i64(body, rhs),
-        Some((lhs, rhs)) if is_vscale(rhs) => constant_i64(body, lhs),
-        _ => is_vscale(value).then_some(1),
-    }
 }

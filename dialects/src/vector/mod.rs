@@ -52,6 +52,7 @@ pub use position::POISON_INDEX;
 pub use print::Print;
 pub use products::{Fma, OuterProduct};
 pub use reduction::{MultiReduction, Reduction, Scan};
+pub(crate) use scalable::name_vscale_multiple;
 pub use scalable::{ScalableExtract, ScalableInsert, Step, VScale};
 pub use shape_cast::ShapeCast;
 pub use shuffle::{Deinterleave, Interleave, Shuffle};

@@ -4,7 +4,7 @@ use isopass_ir::def::{AttrConstraint, TypeConstraint, Verdict};
 use isopass_ir::{Body, InsertPoint, MatchResult, Op, OpRef, Pattern, Rewriter, Type, Value, ops};
 
 use super::types::{Vector, check_same_element, is_vector_with};
-use crate::arith::{self, CmpI, IntPredicate};
+use crate::arith::{self, CmpI, IntPredicate, MulI, constant_i64};
 use crate::tensor::constants::splat_element;
 
 const ROW: TypeConstraint = TypeConstraint::new("a vector with one dimension", |ctx, ty| {
@@ -65,6 +65,26 @@ fn check_run(op: &OpRef<'_>, run: Value, whole: Value, start: i64) -> Verdict {
         (start as u64).is_multiple_of(length as u64),
         "needs a position that is a multiple of the run's length",
     )
+}
+
+/// The constant by which a value is a multiple of `vscale`.
+pub(super) fn vscale_factor(body: &Body, value: Value) -> Option<i64> {
+    let is_vscale = |value| VScale::defining(body, value).is_some();
+    match MulI::defining(body, value).map(|product| (product.lhs(), product.rhs())) {
+        Some((lhs, rhs)) if is_vscale(lhs) => constant_i64(body, rhs),
+        Some((lhs, rhs)) if is_vscale(rhs) => constant_i64(body, lhs),
+        _ => is_vscale(value).then_some(1),
+    }
+}
+
+/// Names the result of an `arith.muli` of 4 and `vscale` `%c4_vscale`.
+pub(crate) fn name_vscale_multiple(body: &Body, product: Op, _: usize, out: &mut Vec<u8>) {
+    let result = body.result(product, 0);
+    if body.ty(result) == Type::INDEX
+        && let Some(factor) = vscale_factor(body, result)
+    {
+        out.extend(format!("c{factor}_vscale").bytes());
+    }
 }
 
 /// Makes constants of the comparisons with a bound that no index reaches.

@@ -165,18 +165,16 @@ fn rearrange_written(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let is_same_place = read.indices.clone().eq(write.indices.clone()) && read.extents() == write.extents();
     ensure(is_same_place, "it reads other elements")?;
     let (read_axes, written_axes, result) = (read.axes(), write.axes(), Vector::of(rewriter, read.vector));
-    let repeated = read_axes.iter().filter(|axis| axis.is_none()).count();
-    let is_same_rank = read_axes.len() == result.rank() && read_axes.len() == repeated + written_axes.len();
-    ensure(is_same_rank, "it reads other dimensions")?;
+    let is_all_read = written_axes.iter().all(|axis| read_axes.contains(axis));
+    ensure(read_axes.len() == result.rank() && is_all_read, "it reads other dimensions")?;
 
-    // The broadcast puts the repeated dimensions in front of those that were written.
-    let mut next_repeated = 0..;
-    let place = |axis: &Option<usize>| match axis {
-        None => next_repeated.next(),
-        Some(_) => written_axes.iter().position(|written| written == axis).map(|number| repeated + number),
+    // The broadcast puts the dimensions that were not written in front. Each is repeated, or has size 1.
+    let (added, mut next_added) = (read_axes.len() - written_axes.len(), 0..);
+    let place = |axis| match written_axes.iter().position(|written| written == axis) {
+        Some(number) => Some(added + number),
+        None => next_added.next(),
     };
-    let places: Vec<usize> =
-        read_axes.iter().map(place).collect::<Option<_>>().ok_or("it reads other dimensions")?;
+    let places: Vec<usize> = read_axes.iter().filter_map(place).collect();
     let mut widened = result.clone();
     iter::zip(&places, &result.dims).for_each(|(&place, &dim)| widened.dims[place] = dim);
     let (written, widened, ty) = (write.vector, widened.intern(rewriter.ctx()), rewriter.ty(read.vector));
