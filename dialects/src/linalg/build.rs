@@ -1,7 +1,7 @@
 //! Building structured ops. Each has a result for each init that is a tensor.
 
 use isopass_ir::def::OpKey;
-use isopass_ir::{AffineMap, Attr, Block, IntoOpName, Op, OpSpec, Rewriter, TypeList, Value};
+use isopass_ir::{AffineMap, Attr, Block, Body, IntoOpName, Op, OpSpec, Rewriter, TypeList, Value};
 
 use super::attributes::{iterator_types_attr, maps_attr};
 use super::{Broadcast, Copy, Fill, Generic, IteratorType, Transpose};
@@ -49,6 +49,24 @@ pub fn named(
         panic!("'{}' {problem}", rewriter.ctx().op_info(spec.name).name());
     }
     rewriter.add(&spec)
+}
+
+/// Gives a named op that was made with an empty region its payload, and its usual indexing maps if it has none.
+///
+/// # Errors
+/// What is wrong with the op, which then stays as it is.
+pub fn add_payload(body: &mut Body, op: Op) -> Result<(), &'static str> {
+    let &[region] = body.regions(op) else { return Err("has no implicit payload") };
+    if body.entry_block(region).is_some() {
+        return Err("has a payload already");
+    }
+    let mut spec = body.spec_of(op);
+    contraction::add_usual_maps(body.ctx(), &mut spec);
+    elementwise::add_usual_maps(body, &mut spec);
+    payload::add(body, &mut spec)?;
+    body.move_blocks(spec.regions[0], region, None).expect("the payload is new");
+    spec.props.iter().enumerate().for_each(|(slot, &value)| body.set_prop(op, slot, value));
+    Ok(())
 }
 
 /// Builds a `fill`.

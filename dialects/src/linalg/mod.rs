@@ -27,7 +27,7 @@ mod winograd;
 use isopass_ir::def::Dialect;
 
 pub use attributes::{Conversion, Function, IteratorType, WinogradSize, iterator_types_attr, maps_attr};
-pub use build::{broadcast, copy, fill, generic, named, transpose};
+pub use build::{add_payload, broadcast, copy, fill, generic, named, transpose};
 pub use contraction::{BatchMatmul, BatchReduceMatmul, Contract, Contraction, Matmul};
 pub use elementwise::Elementwise;
 pub use generic::{Generic, Index, InsOuts, Yield};
