@@ -1,8 +1,11 @@
 //! The passes that name dialects: from tensors to buffers, to loops, to the llvm dialect and to LLVM IR.
 
 mod arith_expand;
+mod buffer_flow;
 mod complex_to_standard;
 mod control_flow;
+mod deallocation;
+mod hoisting;
 pub mod linalg;
 mod llvm_ir;
 mod lower_affine;
@@ -19,6 +22,8 @@ pub fn register(registry: &mut PassRegistry) {
     registry.register(arith_expand::pass());
     registry.register(complex_to_standard::pass());
     registry.register(control_flow::pass());
+    deallocation::register(registry);
+    hoisting::register(registry);
     linalg::passes().for_each(|pass| registry.register(pass));
     registry.register(lower_affine::pass());
     memref_views::passes().into_iter().for_each(|pass| registry.register(pass));
