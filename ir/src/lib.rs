@@ -40,4 +40,5 @@ pub use diagnostic::{Diagnostic, Severity, Sources};
 pub use intern::OnceTable;
 pub use jobs::{FanOut, InOrder, Job, Jobs};
 pub use rewrite::{Fold, Folded, IntoOpName, MatchResult, NoMatch, OpBuilder, Pattern, Rewriter, ensure};
+pub use rewrite::{Redirect, Slot, SlotAllocation, SlotPart, SlotReach, SlotRole, SlotScope, SlotUser};
 pub use text::Resources;

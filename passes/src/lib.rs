@@ -12,6 +12,7 @@ mod fixed_point;
 mod greedy;
 mod inline;
 mod licm;
+mod memory_slots;
 mod op_stats;
 mod pattern_pass;
 mod regions;
@@ -36,6 +37,8 @@ pub fn register(registry: &mut PassRegistry) {
     registry.register(fixed_point::pass());
     registry.register(inline::pass());
     registry.register(licm::pass());
+    registry.register(memory_slots::mem2reg_pass());
+    registry.register(memory_slots::sroa_pass());
     registry.register(op_stats::pass());
     registry.register(sccp::pass());
     registry.register(strip_debuginfo::pass());

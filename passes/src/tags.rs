@@ -16,6 +16,10 @@ pub const PROPAGATE_CONSTANT: Tag = Tag::new("propagate-constant");
 pub const INLINE_CALL: Tag = Tag::new("inline-call");
 /// Erasing or merging blocks, or dropping their arguments.
 pub const SIMPLIFY_REGION: Tag = Tag::new("simplify-region");
+/// Turning the memory that one region allocates into values.
+pub const PROMOTE_SLOTS: Tag = Tag::new("promote-slots");
+/// Splitting an allocation into its parts.
+pub const SPLIT_SLOT: Tag = Tag::new("split-slot");
 
 /// All that a pass which calls [`apply_greedily`](crate::apply_greedily) has to declare.
 pub const GREEDY_DRIVER: [Tag; 7] =

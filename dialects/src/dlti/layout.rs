@@ -45,6 +45,13 @@ pub(super) fn numbers_of(ctx: &Context, value: Attr) -> Option<SmallVec<[u64; 4]
     dense.ints(ctx)?.iter().cycle().take(count as usize).map(|number| number.to_u64()).collect()
 }
 
+/// What most targets have, and the default layout does not: each integer is aligned to its size.
+pub(crate) fn natural_spec(ctx: &Context) -> Option<Attr> {
+    const SPEC: &str = "#dlti.dl_spec<i8 = dense<8> : vector<2xi64>, i16 = dense<16> : vector<2xi64>, \
+        i32 = dense<32> : vector<2xi64>, i64 = dense<64> : vector<2xi64>, i128 = dense<128> : vector<2xi64>>";
+    ctx.parse_attr(SPEC).ok()
+}
+
 impl<'c> DataLayout<'c> {
     /// The layout that a `#dlti.dl_spec` describes, or else the default one.
     pub fn new(ctx: &'c Context, spec: Option<Attr>) -> Self {

@@ -7,6 +7,7 @@ mod verify;
 pub use entries::*;
 use isopass_ir::def::Dialect;
 pub use layout::DataLayout;
+pub(crate) use layout::natural_spec;
 
 /// The dialect's definition.
 pub fn dialect() -> Dialect {

@@ -5,6 +5,7 @@ mod constraints;
 mod inlining;
 mod intrinsics;
 mod ops;
+mod slots;
 mod types;
 
 pub use attrs::*;

@@ -9,6 +9,7 @@ use isopass_ir::{
 use super::Ranked;
 use super::cast::{more_static, read_from, skip_cast};
 use super::constraints::{MEMREF, RANKED, element, int_of, power_of_two_i64};
+use super::slots;
 use super::syntax::{Access, parse_memref_type, print_access};
 use crate::shaped::all_compatible;
 
@@ -24,6 +25,7 @@ ops! {
         optional_prop nontemporal as bool: AttrConstraint::BOOL = "false";
         optional_prop alignment as i64: power_of_two_i64();
         result result: TypeConstraint::ANY;
+        .extension(slots::LOAD)
         .derived_type("result", "memref", element)
         .effect_on("memref", Effects::READ)
         .format("$memref `[` $indices `]` attr-dict `:` type($memref)")
@@ -39,6 +41,7 @@ ops! {
         variadic_operand indices: TypeConstraint::INDEX;
         optional_prop nontemporal as bool: AttrConstraint::BOOL = "false";
         optional_prop alignment as i64: power_of_two_i64();
+        .extension(slots::STORE)
         .derived_type("value", "memref", element)
         .effect_on("memref", Effects::WRITE)
         .format("$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)")

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use super::cast::{replace_and_cast, skip_cast};
 use super::constraints::{MEMREF, RANKED, flat_element, power_of_two_i64};
+use super::slots;
 use super::types::{check_identity_layouts, check_same_element, check_same_space, check_size_operands};
 use super::{ALLOC, ALLOCA, DEALLOC, Ranked, Store};
 use crate::arith::constant_i64;
@@ -38,6 +39,7 @@ ops! {
 
     /// Allocates on the stack.
     pub op Alloca = "memref.alloca": Allocation {
+        .extension(slots::ALLOCATION)
         .effect_in(Resource::STACK, "memref", Effects::ALLOCATE)
         .traits(Traits::STACK_ALLOCATION)
         .named_results(&["alloca"])

@@ -9,13 +9,12 @@ mod cast;
 mod constraints;
 mod dma;
 mod global;
-
 mod metadata;
 mod regroup;
 mod regrouped_types;
 mod reinterpret;
 mod scope;
-
+mod slots;
 mod subview;
 mod syntax;
 mod types;

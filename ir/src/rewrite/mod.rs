@@ -5,8 +5,10 @@ mod fold;
 mod hooks;
 mod pattern;
 mod rewriter;
+mod slots;
 
 pub use builder::{IntoOpName, OpBuilder};
 pub use fold::{Fold, Folded};
 pub use pattern::{MatchResult, NoMatch, Pattern, ensure};
 pub use rewriter::Rewriter;
+pub use slots::{Redirect, Slot, SlotAllocation, SlotPart, SlotReach, SlotRole, SlotScope, SlotUser};

@@ -4,14 +4,10 @@ use isopass_ir::{Attr, Body, Context, InlinedCall, InsertPoint, Rewriter, StackB
 
 use super::callee_of;
 use super::frame::{bytes_of, entry_of_frame};
-use crate::dlti::{DataLayout, LayoutSpec};
+use crate::dlti::{DataLayout, LayoutSpec, natural_spec};
 use crate::llvm::{
     Alloca, Cast, Func, GetElementPtr, MemIntrinsic, Memcpy, ModRef, PtrToInt, Zero, integer, pointer_type,
 };
-
-/// What most targets have, and the default layout does not: each integer is aligned to its size.
-const NATURAL_LAYOUT: &str = "#dlti.dl_spec<i8 = dense<8> : vector<2xi64>, i16 = dense<16> : vector<2xi64>, \
-    i32 = dense<32> : vector<2xi64>, i64 = dense<64> : vector<2xi64>, i128 = dense<128> : vector<2xi64>>";
 
 /// The number of each such parameter, and the type that it points to.
 pub(super) fn parameters(function: Func<'_>) -> impl Iterator<Item = (usize, Type)> {
@@ -46,8 +42,7 @@ pub(super) fn copy_arguments(rewriter: &mut Rewriter<'_>, site: InlinedCall<'_>,
 
 /// The size of a type, if that is certain, and its alignment.
 fn measure(ctx: &Context, spec: Option<Attr>, ty: Type) -> (Option<u64>, u64) {
-    let layouts =
-        [spec, spec.or_else(|| ctx.parse_attr(NATURAL_LAYOUT).ok())].map(|spec| DataLayout::new(ctx, spec));
+    let layouts = [spec, spec.or_else(|| natural_spec(ctx))].map(|spec| DataLayout::new(ctx, spec));
     let size = layouts[0].size(ty).filter(|&size| layouts[1].size(ty) == Some(size));
     (size, layouts.iter().filter_map(|layout| layout.alignment(ty)).max().unwrap_or(1))
 }

@@ -4,6 +4,7 @@ use isopass_ir::ops;
 
 use super::{Table, plain};
 use crate::llvm::constraints::{LLVM_TYPE, POINTER};
+use crate::llvm::slots;
 use crate::llvm::{DiExpression, DiLabel, DiLocalVariable};
 
 pub(super) fn add(table: &mut Table) {
@@ -20,6 +21,7 @@ ops! {
         operand addr: POINTER;
         prop varInfo: DiLocalVariable::constraint();
         prop locationExpr: DiExpression::constraint() = NO_STEPS;
+        .extension(slots::DECLARE)
         .format("qualified($varInfo) (qualified($locationExpr)^)? `=` $addr `:` type($addr) attr-dict")
     }
 
@@ -28,6 +30,7 @@ ops! {
         operand value: LLVM_TYPE;
         prop varInfo: DiLocalVariable::constraint();
         prop locationExpr: DiExpression::constraint() = NO_STEPS;
+        .extension(slots::MENTION)
         .format("qualified($varInfo) (qualified($locationExpr)^)? `=` $value `:` type($value) attr-dict")
     }
 

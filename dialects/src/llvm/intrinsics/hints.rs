@@ -5,6 +5,7 @@ use isopass_ir::{Attr, Type, ops};
 
 use super::{Table, i32_prop, overloaded, plain};
 use crate::llvm::constraints::{DEFAULT_POINTER, I32, INTEGER, LLVM_TYPE, POINTER};
+use crate::llvm::slots;
 use crate::llvm::{AliasScope, Bundles, NO_BUNDLES};
 
 ops! {
@@ -30,6 +31,7 @@ ops! {
     /// Where stack memory starts or ceases to hold anything.
     pub family Lifetime {
         operand ptr: POINTER;
+        .extension(slots::MARKER)
         .format("$ptr attr-dict `:` type($ptr)")
     }
 
@@ -44,6 +46,7 @@ ops! {
         prop size as i64: AttrConstraint::I64;
         operand ptr: POINTER;
         result res: DEFAULT_POINTER;
+        .extension(slots::INVARIANT_START)
         .format("$size `,` $ptr attr-dict `:` type($ptr)")
     }
 
@@ -52,6 +55,7 @@ ops! {
         operand start: DEFAULT_POINTER;
         prop size as i64: AttrConstraint::I64;
         operand ptr: POINTER;
+        .extension(slots::MARKER)
         .format("$start `,` $size `,` $ptr attr-dict `:` type($ptr)")
     }
 
@@ -59,6 +63,7 @@ ops! {
     pub family InvariantGroupBarrier {
         operand ptr: POINTER;
         result res: POINTER;
+        .extension(slots::ALIAS)
         .same_types(["ptr", "res"])
         .format("$ptr attr-dict `:` type($ptr)")
     }

@@ -9,6 +9,7 @@ use crate::llvm::constraints::{
     ACCESS_GROUP_LIST, ANY_INTEGER, I8, INTEGER, LLVM_TYPE, POINTER, POINTERS, SCOPE_LIST, TBAA_LIST,
     scalar_of,
 };
+use crate::llvm::slots;
 
 ops! {
     /// An op that writes a range of bytes.
@@ -21,6 +22,7 @@ ops! {
         optional_prop tbaa as &'b [Attr]: TBAA_LIST;
         optional_prop arg_attrs as &'b [Attr]: AttrConstraint::DICTIONARIES;
         optional_prop res_attrs as &'b [Attr]: AttrConstraint::DICTIONARIES;
+        .extension(slots::BULK)
         .extension(AliasSlots::starting_at(Self::ACCESS_GROUPS))
         .effect_on("dst", Effects::WRITE)
         .effects_by(|access, report| if access.is_volatile() {

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::integer_of;
 use crate::llvm::constraints::{INTEGERS, POINTERS};
+use crate::llvm::slots;
 use crate::llvm::{ArrayType, StructType, member_type, no_wrap};
 
 /// The entry of `rawConstantIndices` that stands for the next operand.
@@ -22,6 +23,7 @@ ops! {
         prop elem_type as Type: AttrConstraint::TYPE;
         prop noWrapFlags as u64: AttrConstraint::keyword(no_wrap::cases().bare(), Type::I32) = "0 : i32";
         result res: POINTERS;
+        .extension(slots::ELEMENT_POINTER)
         .pure()
         .format(
             "($noWrapFlags^)? $base `[` custom<Indices>($dynamicIndices, $rawConstantIndices) `]` attr-dict \

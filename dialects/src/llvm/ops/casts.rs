@@ -6,6 +6,7 @@ use isopass_ir::{Attr, Fold, Type, ops};
 use super::arithmetic::overflow_flags;
 use super::integer_of;
 use crate::llvm::constraints::{FLOATS, INTEGERS, NON_AGGREGATE, POINTERS, scalar_of};
+use crate::llvm::slots;
 use crate::llvm::{Dereferenceable, PointerType, VectorShape};
 
 pub(super) fn definitions() -> Vec<OpDef> {
@@ -39,12 +40,14 @@ ops! {
 
     /// Reads the same bits as another type.
     pub op Bitcast = "llvm.bitcast": Cast {
+        .extension(slots::ALIAS)
         .verify(|cast| verify_bitcast(*cast))
         .fold(|cast, _| fold_chain(*cast))
     }
 
     /// Moves a pointer to another address space.
     pub op AddrSpaceCast = "llvm.addrspacecast": Cast {
+        .extension(slots::ALIAS)
         .verify(|cast| cast.converts(&POINTERS, &POINTERS))
         .fold(|cast, _| fold_chain(*cast))
     }

@@ -8,6 +8,7 @@ use super::atomics::{is_atomic_type, ordering_keyword};
 use crate::llvm::constraints::{
     ACCESS_GROUP_LIST, INTEGER, LLVM_TYPE, LOADABLE, POINTER, SCOPE_LIST, TBAA_LIST,
 };
+use crate::llvm::slots;
 use crate::llvm::{AtomicOrdering, Dereferenceable, PointerType, TargetType};
 
 pub(super) fn definitions() -> Vec<OpDef> {
@@ -51,6 +52,7 @@ ops! {
         prop elem_type as Type: AttrConstraint::TYPE;
         flag inalloca;
         result res: POINTER;
+        .extension(slots::ALLOCA)
         .effect_in(Resource::STACK, "res", Effects::ALLOCATE)
         .traits(Traits::STACK_ALLOCATION)
         .syntax(parse_alloca, print_alloca)
@@ -76,6 +78,7 @@ ops! {
         optional_prop noalias_scopes as &'b [Attr]: SCOPE_LIST;
         optional_prop tbaa as &'b [Attr]: TBAA_LIST;
         result res: LOADABLE;
+        .extension(slots::LOAD)
         .extension(AliasSlots::starting_at(Self::ACCESS_GROUPS))
         .effect_on("addr", Effects::READ)
         .effects_by(|load, report| report_ordering(load.volatile(), load.ordering(), report))
@@ -109,6 +112,7 @@ ops! {
         optional_prop alias_scopes as &'b [Attr]: SCOPE_LIST;
         optional_prop noalias_scopes as &'b [Attr]: SCOPE_LIST;
         optional_prop tbaa as &'b [Attr]: TBAA_LIST;
+        .extension(slots::STORE)
         .extension(AliasSlots::starting_at(Self::ACCESS_GROUPS))
         .effect_on("addr", Effects::WRITE)
         .effects_by(|store, report| report_ordering(store.volatile(), store.ordering(), report))
