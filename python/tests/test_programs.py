@@ -1,4 +1,7 @@
-"""Each program prints what it prints with MLIR's bindings: `python NAME.py jaxlib.mlir > NAME.out`."""
+"""Each program prints what it prints with MLIR's bindings: `python NAME.py jaxlib.mlir > NAME.out`.
+
+That package lacks linalg, so `tensor_builders.py` takes `iree.compiler`, from iree-base-compiler.
+"""
 
 import pathlib
 import subprocess

@@ -12,38 +12,7 @@ from . import arith
 from ._generated import memref as _generated
 from ._generated.memref import *
 from ._generated.memref import _Dialect as _Dialect
-from ._ods_common import (
-    MixedValues,
-    ValueLike,
-    get_op_result_or_op_results,
-    get_op_result_or_value,
-    get_op_results_or_values,
-    split_mixed,
-)
-
-
-@register_operation(_Dialect, replace=True)
-class DistinctObjectsOp(_generated.DistinctObjectsOp):
-    def __init__(
-        self,
-        operands_: Sequence[ValueLike],
-        *,
-        results: Sequence[ir.Type] | None = None,
-        loc: ir.Location | None = None,
-        ip: ir.InsertionPoint | None = None,
-    ) -> None:
-        values = get_op_results_or_values(operands_)
-        super().__init__(results or [value.type for value in values], values, loc=loc, ip=ip)
-
-
-def distinct_objects(
-    operands_: Sequence[ValueLike],
-    *,
-    results: Sequence[ir.Type] | None = None,
-    loc: ir.Location | None = None,
-    ip: ir.InsertionPoint | None = None,
-) -> Any:
-    return get_op_result_or_op_results(DistinctObjectsOp(operands_, results=results, loc=loc, ip=ip))
+from ._ods_common import MixedValues, ValueLike, get_op_result_or_value, split_mixed
 
 
 @register_operation(_Dialect, replace=True)

@@ -58,7 +58,7 @@ def integer_builder(type: str) -> Builder:
     return lambda x, context: IntegerAttr.get(Type.parse(type, context), x)
 
 
-def _array_of(element: Builder) -> Builder:
+def array_builder(element: Builder) -> Builder:
     return lambda x, context: ArrayAttr.get([element(item, context) for item in x], context)
 
 
@@ -83,7 +83,7 @@ def _built_in() -> dict[str, Builder]:
         for width in (1, 8, 16, 32, 64)
     }
     scalars |= {
-        "AffineMap": lambda x, context: AffineMapAttr.get(x),
+        "AffineMap": lambda x, context: x if isinstance(x, AffineMapAttr) else AffineMapAttr.get(x),
         "IntegerSet": lambda x, context: IntegerSetAttr.get(x),
         "Unit": lambda x, context: UnitAttr.get(context) if x else None,
         "Index": integer_builder("index"),
@@ -100,9 +100,9 @@ def _built_in() -> dict[str, Builder]:
         "Type": TypeAttr.get,
     }
     listed = ("AffineMap", "Bool", "F32", "F64", "FlatSymbolRef", "I32", "I64", "Str", "SymbolRef", "Type")
-    arrays = {f"{name}Array": _array_of(scalars[name]) for name in listed}
-    arrays |= {"DictArray": _array_of(DictAttr.get), "I64SmallVectorArray": arrays["I64Array"]}
-    arrays |= {"IndexListArray": _array_of(arrays["I64Array"])}
+    arrays = {f"{name}Array": array_builder(scalars[name]) for name in listed}
+    arrays |= {"DictArray": array_builder(DictAttr.get), "I64SmallVectorArray": arrays["I64Array"]}
+    arrays |= {"IndexListArray": array_builder(arrays["I64Array"])}
     for name in ("Bool", "I8", "I16", "I32", "I64", "F32", "F64"):
         arrays[f"Dense{name}Array"] = getattr(_dense, f"Dense{name}ArrayAttr").get
     for name, code in {"F64": "d", "I32": "i", "I64": "q", "Index": "q"}.items():

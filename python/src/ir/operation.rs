@@ -1,5 +1,6 @@
 //! Ops.
 
+use isopass::dialects::linalg;
 use isopass::ir::{self, InsertPoint};
 use pyo3::exceptions::{PyKeyError, PyValueError};
 use pyo3::prelude::*;
@@ -309,6 +310,14 @@ impl Op {
             }
             body.set_attr(op, name, attr);
             Ok(())
+        })
+    }
+
+    /// Fills the empty region of a named op of `linalg`.
+    fn _add_payload(&self, py: Python<'_>) -> PyResult<()> {
+        self.handle()?.edit(py, |body, op| {
+            linalg::add_payload(body, op)
+                .map_err(|problem| PyValueError::new_err(format!("'{}' {problem}", body.op_name(op))))
         })
     }
 

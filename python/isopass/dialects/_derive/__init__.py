@@ -11,6 +11,7 @@ from typing import Any
 
 from ... import _cext, _core, _registry, ir
 from .._ods_common import get_default_loc_context
+from .._structured import build_named
 from .enums import enum_classes
 from .model import Group, OpModel, Property, models
 from .spellings import exported
@@ -22,7 +23,7 @@ def define(namespace: str, module: dict[str, Any]) -> None:
     base = {"__module__": module["__name__"]}
     dialect = _registry.register_dialect(type("_Dialect", (ir.Dialect,), {**base, "DIALECT_NAMESPACE": namespace}))
     public: dict[str, Any] = dict(enum_classes(namespace))
-    module.update(_Dialect=dialect, _attributes=_attributes, _results=_results)
+    module.update(_Dialect=dialect, _attributes=_attributes, _results=_results, _build_named=build_named)
     for op in models(namespace):
         exec(compile(_constructor(op) + _builder(op), module["__file__"], "exec"), module)
         members = {**base, "OPERATION_NAME": op.name, "__doc__": op.summary}
@@ -55,6 +56,9 @@ def _builder(op: OpModel) -> str:
     ordered = sorted(op.parameters, key=lambda each: each.is_keyword)
     arguments = (f"{each.name}=" * each.is_keyword + each.builder_name for each in ordered)
     made = f"{op.class_name}({', '.join(arguments)})"
+    if op.has_implicit_payload:
+        options = (f"{each.name}={each.builder_name}" for each in op.options)
+        made = f"_build_named({op.class_name}, ins, outs, {', '.join(options)})"
     result = {"op": made, "result": f"{made}.result", "results": f"{made}.results", "any": f"_results({made})"}
     return (
         f"def {op.builder_name}({op.signature(of_builder=True)}):\n"

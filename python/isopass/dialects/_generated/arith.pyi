@@ -6,17 +6,20 @@ from ... import ir as _ir
 _Value: _TypeAlias = _ir.Value[_Any] | _ir._OperationBase
 class _Dialect(_ir.Dialect): ...
 __all__ = ['AddFOp', 'AddFOpAdaptor', 'AddIOp', 'AddIOpAdaptor', 'AddUIExtendedOp', 'AddUIExtendedOpAdaptor', 'AndIOp', 'AndIOpAdaptor', 'AtomicRMWKind', 'BitcastOp', 'BitcastOpAdaptor', 'CeilDivSIOp', 'CeilDivSIOpAdaptor', 'CeilDivUIOp', 'CeilDivUIOpAdaptor', 'CmpFOp', 'CmpFOpAdaptor', 'CmpFPredicate', 'CmpIOp', 'CmpIOpAdaptor', 'CmpIPredicate', 'ConstantOpAdaptor', 'DivFOp', 'DivFOpAdaptor', 'DivSIOp', 'DivSIOpAdaptor', 'DivUIOp', 'DivUIOpAdaptor', 'ExtFOp', 'ExtFOpAdaptor', 'ExtSIOp', 'ExtSIOpAdaptor', 'ExtUIOp', 'ExtUIOpAdaptor', 'FPToSIOp', 'FPToSIOpAdaptor', 'FPToUIOp', 'FPToUIOpAdaptor', 'FastMathFlags', 'FloorDivSIOp', 'FloorDivSIOpAdaptor', 'IndexCastOp', 'IndexCastOpAdaptor', 'IndexCastUIOp', 'IndexCastUIOpAdaptor', 'IntegerOverflowFlags', 'MaxNumFOp', 'MaxNumFOpAdaptor', 'MaxSIOp', 'MaxSIOpAdaptor', 'MaxUIOp', 'MaxUIOpAdaptor', 'MaximumFOp', 'MaximumFOpAdaptor', 'MinNumFOp', 'MinNumFOpAdaptor', 'MinSIOp', 'MinSIOpAdaptor', 'MinUIOp', 'MinUIOpAdaptor', 'MinimumFOp', 'MinimumFOpAdaptor', 'MulFOp', 'MulFOpAdaptor', 'MulIOp', 'MulIOpAdaptor', 'MulSIExtendedOp', 'MulSIExtendedOpAdaptor', 'MulUIExtendedOp', 'MulUIExtendedOpAdaptor', 'NegFOp', 'NegFOpAdaptor', 'OrIOp', 'OrIOpAdaptor', 'RemFOp', 'RemFOpAdaptor', 'RemSIOp', 'RemSIOpAdaptor', 'RemUIOp', 'RemUIOpAdaptor', 'RoundingMode', 'SIToFPOp', 'SIToFPOpAdaptor', 'ScalingExtFOp', 'ScalingExtFOpAdaptor', 'ScalingTruncFOp', 'ScalingTruncFOpAdaptor', 'SelectOp', 'SelectOpAdaptor', 'ShLIOp', 'ShLIOpAdaptor', 'ShRSIOp', 'ShRSIOpAdaptor', 'ShRUIOp', 'ShRUIOpAdaptor', 'SubFOp', 'SubFOpAdaptor', 'SubIOp', 'SubIOpAdaptor', 'TruncFOp', 'TruncFOpAdaptor', 'TruncIOp', 'TruncIOpAdaptor', 'UIToFPOp', 'UIToFPOpAdaptor', 'XOrIOp', 'XOrIOpAdaptor', 'addf', 'addi', 'addui_extended', 'andi', 'bitcast', 'ceildivsi', 'ceildivui', 'cmpf', 'cmpi', 'divf', 'divsi', 'divui', 'extf', 'extsi', 'extui', 'floordivsi', 'fptosi', 'fptoui', 'index_cast', 'index_castui', 'maximumf', 'maxnumf', 'maxsi', 'maxui', 'minimumf', 'minnumf', 'minsi', 'minui', 'mulf', 'muli', 'mulsi_extended', 'mului_extended', 'negf', 'ori', 'remf', 'remsi', 'remui', 'scaling_extf', 'scaling_truncf', 'select', 'shli', 'shrsi', 'shrui', 'sitofp', 'subf', 'subi', 'truncf', 'trunci', 'uitofp', 'xori']
-class CmpIPredicate(_enum.IntEnum):
-    eq = 0
-    ne = 1
-    slt = 2
-    sle = 3
-    sgt = 4
-    sge = 5
-    ult = 6
-    ule = 7
-    ugt = 8
-    uge = 9
+class FastMathFlags(_enum.IntFlag):
+    none = 0
+    reassoc = 1
+    nnan = 2
+    ninf = 4
+    nsz = 8
+    arcp = 16
+    contract = 32
+    afn = 64
+    fast = 127
+class IntegerOverflowFlags(_enum.IntFlag):
+    none = 0
+    nsw = 1
+    nuw = 2
 class CmpFPredicate(_enum.IntEnum):
     AlwaysFalse = 0
     OEQ = 1
@@ -34,26 +37,17 @@ class CmpFPredicate(_enum.IntEnum):
     UNE = 13
     UNO = 14
     AlwaysTrue = 15
-class FastMathFlags(_enum.IntFlag):
-    none = 0
-    reassoc = 1
-    nnan = 2
-    ninf = 4
-    nsz = 8
-    arcp = 16
-    contract = 32
-    afn = 64
-    fast = 127
-class IntegerOverflowFlags(_enum.IntFlag):
-    none = 0
-    nsw = 1
-    nuw = 2
-class RoundingMode(_enum.IntEnum):
-    to_nearest_even = 0
-    downward = 1
-    upward = 2
-    toward_zero = 3
-    to_nearest_away = 4
+class CmpIPredicate(_enum.IntEnum):
+    eq = 0
+    ne = 1
+    slt = 2
+    sle = 3
+    sgt = 4
+    sge = 5
+    ult = 6
+    ule = 7
+    ugt = 8
+    uge = 9
 class AtomicRMWKind(_enum.IntEnum):
     addf = 0
     addi = 1
@@ -71,6 +65,12 @@ class AtomicRMWKind(_enum.IntEnum):
     muli = 13
     ori = 14
     xori = 15
+class RoundingMode(_enum.IntEnum):
+    to_nearest_even = 0
+    downward = 1
+    upward = 2
+    toward_zero = 3
+    to_nearest_away = 4
 class ConstantOpAdaptor(_ir.OpAdaptor):
     @property
     def value(self) -> _Any: ...

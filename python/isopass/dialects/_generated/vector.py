@@ -1,0 +1,5 @@
+"""The classes and builders of the `vector` ops."""
+
+from .._derive import define
+
+define("vector", globals())
