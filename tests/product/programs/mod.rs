@@ -9,6 +9,7 @@ mod interpret;
 mod lowered;
 mod memory;
 mod tensors;
+mod vectors;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::num::NonZeroUsize;
