@@ -13,6 +13,7 @@ mod memref_views;
 pub mod shapes;
 mod to_libm;
 pub mod to_llvm;
+mod vector;
 
 use isopass_runtime::PassRegistry;
 pub use llvm_ir::export_llvm_ir;
@@ -29,5 +30,6 @@ pub fn register(registry: &mut PassRegistry) {
     memref_views::passes().into_iter().for_each(|pass| registry.register(pass));
     registry.register(to_libm::pass());
     to_llvm::register(registry);
+    vector::passes().into_iter().for_each(|pass| registry.register(pass));
     shapes::register(registry);
 }

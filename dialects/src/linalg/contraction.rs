@@ -125,8 +125,7 @@ fn verify_contract(this: Contract<'_>) -> Verdict {
     loops_in(a).chain(loops_in(b)).for_each(|position| inputs_indexed[position] += 1);
     let types = iterator_types(this.body, this.op);
     this.require(types.contains(&IteratorType::Reduction), "needs a loop that does not index its output")?;
-    let is_sound =
-        |(&ty, &inputs): (&IteratorType, &i32)| inputs == 2 || ty == IteratorType::Parallel;
+    let is_sound = |(&ty, &inputs): (&IteratorType, &i32)| inputs == 2 || ty == IteratorType::Parallel;
     this.require(
         types.iter().zip(&inputs_indexed).all(is_sound),
         "needs each loop that does not index its output to index both inputs",

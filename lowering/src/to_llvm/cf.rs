@@ -1,14 +1,11 @@
 //! The `cf` dialect.
 
 use isopass_dialects::cf;
-use isopass_dialects::llvm::{self, ArrayType, Linkage};
+use isopass_dialects::llvm;
 use isopass_ir::def::OpKey;
-use isopass_ir::{
-    AttrKind, Block, Body, DenseElements, Ident, InsertPoint, MatchResult, Op, SymbolPlace, Type, TypeKind,
-    ensure,
-};
+use isopass_ir::{Block, InsertPoint, MatchResult, Op, ensure};
 use isopass_passes::conversion::{ConversionPattern, Converter};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::{Counterpart, LlvmTypes, emit, library};
 
@@ -46,38 +43,10 @@ fn convert_assert(cx: &mut Converter<'_>, op: Op) -> MatchResult {
     emit::branch_if(cx, condition, [(rest, &[]), (failure, &[])]);
 
     cx.set_point(InsertPoint::End(failure));
-    let (global, pointer) = (request_message(cx, op, message), llvm::pointer_type(cx.ctx()));
-    let text = library::address_of(cx, global, pointer);
+    let text = library::c_string(cx, op, "assert_msg", message);
     library::call(cx, op, "puts", &[text]);
     library::call(cx, op, "abort", &[]);
     llvm::Unreachable::build(cx).finish();
     cx.erase_op(op);
     Ok(())
-}
-
-/// Asks for a global that holds the message as a C string. It is named by its content, so that functions which are
-/// converted at the same time agree on the name, and equal messages are stored once.
-fn request_message(body: &mut Body, user: Op, message: Ident) -> Ident {
-    let name = body.ctx().ident(format!("assert_msg_{:016x}", fnv1a(body.ctx().bytes(message))));
-    body.request_symbol(user, name, SymbolPlace::Start, |body| {
-        let ctx = body.ctx();
-        let bytes = [ctx.bytes(message), b"\0"].concat();
-        let array = ArrayType::get(ctx, bytes.len() as u64, Type::I8);
-        let shape = smallvec![bytes.len() as i64];
-        let tensor = ctx.intern_type(TypeKind::Tensor { shape, element: Type::I8, encoding: None });
-        let value =
-            DenseElements::from_bytes(ctx, tensor, bytes).expect("the type has an element for each byte");
-        let mut spec = library::global_spec(ctx, name, array, Linkage::Private, body.loc(user));
-        spec.set(ctx, llvm::Global::CONSTANT, true);
-        spec.set_prop(llvm::Global::VALUE, ctx.intern_attr(AttrKind::Dense(value)));
-        Body::new(ctx, &spec, 1)
-    });
-    name
-}
-
-/// A hash that is the same in every process and release.
-fn fnv1a(bytes: &[u8]) -> u64 {
-    bytes
-        .iter()
-        .fold(0xcbf2_9ce4_8422_2325, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }

@@ -138,7 +138,7 @@ pub(super) fn carry_attributes(body: &Body, op: Op, spec: &mut OpSpec) {
 }
 
 /// LLVM's bits for the fast-math flags of `arith`.
-fn fastmath_flags(bits: u64) -> u64 {
+pub(super) fn fastmath_flags(bits: u64) -> u64 {
     const PAIRS: [(u64, u64); 7] = [
         (arith::flags::REASSOCIATE, llvm::fastmath::REASSOCIATE),
         (arith::flags::NO_NANS, llvm::fastmath::NO_NANS),

@@ -21,6 +21,7 @@ mod passes;
 mod types;
 mod ub;
 mod unranked;
+mod vector;
 
 pub use counterpart::Counterpart;
 pub use descriptor::{Descriptor, Fields, MemRefLayout};

@@ -9,7 +9,7 @@ use isopass_passes::conversion::{Conversion, ConversionPattern, Target, conversi
 use isopass_runtime::{PassCx, PassDef, PassOption, PassRegistry, PassSetup, PipelineError};
 
 use super::types::MAX_INDEX_WIDTH;
-use super::{LlvmTypes, Options, arith, cf, complex, func, index, math, memref, ub};
+use super::{LlvmTypes, Options, arith, cf, complex, func, index, math, memref, ub, vector};
 
 /// Makes the patterns for the ops of one dialect.
 pub type PatternSet = fn(&LlvmTypes) -> Vec<ConversionPattern>;
@@ -24,6 +24,7 @@ const PATTERN_SETS: &[(&str, PatternSet)] = &[
     ("math", math::patterns),
     ("memref", memref::patterns),
     ("ub", ub::patterns),
+    ("vector", vector::patterns),
 ];
 
 const INDEX_WIDTH: PassOption<u32> =
@@ -130,6 +131,7 @@ pub(crate) fn register(registry: &mut PassRegistry) {
         .with_option(&GENERIC_FUNCTIONS)
         .anchored_on(MODULE)
         .adding_symbols(),
+        vector::pass(),
     ];
     passes.into_iter().for_each(|pass| registry.register(pass));
 }

@@ -26,6 +26,10 @@ pub struct Options {
     pub generic_functions: bool,
     /// Whether `log1p(x)` becomes `log(1 + x)`. Otherwise it stays.
     pub approximate_log1p: bool,
+    /// Whether a reduction may add or multiply the floats of a vector in any order.
+    pub reassociate_reductions: bool,
+    /// Whether a vector in a memref is aligned as a whole, and not only as its elements.
+    pub vector_alignment: bool,
 }
 
 impl Default for Options {
@@ -36,6 +40,8 @@ impl Default for Options {
             aligned_alloc: false,
             generic_functions: false,
             approximate_log1p: true,
+            reassociate_reductions: false,
+            vector_alignment: false,
         }
     }
 }
