@@ -2,6 +2,7 @@
 
 mod arith_expand;
 mod buffer_flow;
+pub mod bufferize;
 mod complex_to_standard;
 mod control_flow;
 mod deallocation;
@@ -21,6 +22,7 @@ pub use llvm_ir::export_llvm_ir;
 /// Adds every pass of this crate to a registry.
 pub fn register(registry: &mut PassRegistry) {
     registry.register(arith_expand::pass());
+    bufferize::passes().for_each(|pass| registry.register(pass));
     registry.register(complex_to_standard::pass());
     registry.register(control_flow::pass());
     deallocation::register(registry);
