@@ -21,7 +21,6 @@ mod rewrite;
 pub mod text;
 mod verify;
 
-pub use analysis::{CallSemantics, InlinedCall};
 pub use analysis::{Dominance, DominatorTree, SymbolTable, Symbols};
 pub use analysis::{InliningRule, NeedsGuard, Repetitions, RunsAtLeastOnce, StackBytes};
 pub use body::{
@@ -39,6 +38,7 @@ pub use builtin::{
 pub use diagnostic::{Diagnostic, Severity, Sources};
 pub use intern::OnceTable;
 pub use jobs::{FanOut, InOrder, Job, Jobs};
+pub use rewrite::{CallSemantics, InlinedCall};
 pub use rewrite::{Fold, Folded, IntoOpName, MatchResult, NoMatch, OpBuilder, Pattern, Rewriter, ensure};
 pub use rewrite::{Redirect, Slot, SlotAllocation, SlotPart, SlotReach, SlotRole, SlotScope, SlotUser};
 pub use text::Resources;

@@ -50,8 +50,29 @@ impl Default for Thresholds {
     }
 }
 
+/// So many levels fit any stack. Asking how much is left reads `/proc/self/maps`, which a tiny run would notice.
+const UNCHECKED_LEVELS: u32 = 8;
+
+thread_local! {
+    static LEVELS: std::cell::Cell<u32> = const { std::cell::Cell::new(0) };
+}
+
+/// Restores the count of levels, also after a panic.
+struct OuterLevels(u32);
+
+impl Drop for OuterLevels {
+    #[inline]
+    fn drop(&mut self) {
+        LEVELS.set(self.0);
+    }
+}
+
 /// Runs one level of a recursion over nested IR, on a new stack segment if little is left of this one.
 #[inline]
 pub fn with_stack<R>(level: impl FnOnce() -> R) -> R {
-    stacker::maybe_grow(256 << 10, 4 << 20, level)
+    const MARGIN: usize = 256 << 10;
+    let outer = OuterLevels(LEVELS.replace(LEVELS.get() + 1));
+    let has_room =
+        outer.0 < UNCHECKED_LEVELS || stacker::remaining_stack().is_some_and(|left| left >= MARGIN);
+    if has_room { level() } else { stacker::grow(4 << 20, level) }
 }

@@ -3,12 +3,10 @@
 mod dominance;
 mod effects;
 mod guards;
-mod inlining;
 mod stack;
 mod symbols;
 
 pub use dominance::{Dominance, DominatorTree};
 pub use guards::{InliningRule, NeedsGuard, RunsAtLeastOnce};
-pub use inlining::{CallSemantics, InlinedCall};
 pub use stack::{Repetitions, StackBytes};
 pub use symbols::{SymbolTable, Symbols};

@@ -24,6 +24,7 @@ fn an_imported_trace_keeps_its_args_and_its_parents() {
         let describe = |span: &Value| {
             let mut args = span["args"].clone();
             args.as_object_mut().unwrap().remove("id");
+            args.sort_all_objects();
             format!("{} {args}", span["name"])
         };
         let mut described: Vec<_> = spans(events, "pass-execution").into_iter().map(describe).collect();
