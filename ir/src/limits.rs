@@ -29,6 +29,42 @@ pub(crate) const BODY_CAPACITY: usize = (1 << 24) - 2;
 /// How many results an op has room for, and how many arguments a block.
 pub(crate) const RESULT_CAPACITY: usize = (1 << 23) - 1;
 
+/// What a body or a context unwinds with when it has no handle left to give. It is no panic, so no hook prints it.
+/// The task that runs the edit reports it as an error.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Exhausted {
+    /// A body has too many ops, values, blocks, regions or uses.
+    Body,
+    /// An op has too many results, or a block too many arguments.
+    List,
+    /// A context has too many types, attributes or names.
+    Context,
+}
+
+impl Exhausted {
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn raise(self) -> ! {
+        std::panic::resume_unwind(Box::new(self))
+    }
+}
+
+impl std::fmt::Display for Exhausted {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Body => {
+                write!(f, "the IR outgrew the limit of {BODY_CAPACITY} ops or values in one isolated op")
+            }
+            Self::List => write!(
+                f,
+                "the IR outgrew the limit of {RESULT_CAPACITY} results of an op or arguments of a block"
+            ),
+            Self::Context => f.write_str("the IR outgrew the limit on distinct types, attributes and names"),
+        }
+    }
+}
+
 /// Where the parser and the greedy driver change their ways. Tests move these, so that small files take the ways
 /// of large ones.
 #[derive(Clone, Copy, Debug)]

@@ -6,6 +6,7 @@ mod embedding;
 mod findings;
 mod fuzz;
 mod greedy;
+mod growth;
 mod observed;
 mod outside_dialect;
 mod programs;

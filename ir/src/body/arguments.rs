@@ -3,7 +3,7 @@
 use super::error::require;
 use super::storage::{COUNT_SHIFT, KEYWORD, KeywordArg, MARK};
 use super::{Block, Body, EditError, Value, ValueDef};
-use crate::limits::RESULT_CAPACITY;
+use crate::limits::{Exhausted, RESULT_CAPACITY};
 use crate::{Ident, Loc, Type};
 
 /// Positional arguments.
@@ -33,7 +33,9 @@ impl Body {
     #[track_caller]
     pub fn add_arg(&mut self, block: Block, ty: Type, loc: Loc) -> Value {
         let number = self.args(block).len();
-        assert!(number < RESULT_CAPACITY, "the block has too many arguments");
+        if number >= RESULT_CAPACITY {
+            Exhausted::List.raise();
+        }
         let value = self.new_value(ty, block.0, MARK | (number as u32) << COUNT_SHIFT, true);
         let data = self.block_data_mut(block);
         data.args.push(value);

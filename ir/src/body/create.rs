@@ -9,7 +9,7 @@ use super::info_ref::InfoRef;
 use super::storage::{COUNT_SHIFT, OpData, RegionData, Span};
 use super::{Block, Body, Op, Region, Value};
 use crate::definition::{OpInfo, OpName, Traits};
-use crate::limits::RESULT_CAPACITY;
+use crate::limits::{Exhausted, RESULT_CAPACITY};
 use crate::{Attr, Context, Ident, Loc, NamedAttr, Type, TypeList};
 
 /// The parts of an op that is yet to be made. [`Rewriter::build`](crate::Rewriter::build) fills one in a chain.
@@ -95,7 +95,9 @@ impl Body {
             spec.regions.iter().all(|&region| self.region_op(region).is_none()),
             "the region has an owner"
         );
-        assert!(spec.results.len() <= RESULT_CAPACITY, "the op has too many results");
+        if spec.results.len() > RESULT_CAPACITY {
+            Exhausted::List.raise();
+        }
         assert!(spec.props.len() <= self.ctx.op_info(spec.name).prop_slots(), "the op has no such property");
         self.create_unchecked(spec)
     }

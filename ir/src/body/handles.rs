@@ -19,7 +19,9 @@ macro_rules! handles {
             #[inline(always)]
             #[track_caller]
             pub(super) fn new(index: usize, generation: u8) -> Self {
-                assert!(index <= crate::limits::BODY_CAPACITY, "the body is full");
+                if index > crate::limits::BODY_CAPACITY {
+                    crate::limits::Exhausted::Body.raise();
+                }
                 Self(NonZeroU32::new((index as u32 + 1) << 8 | u32::from(generation)).expect("the index is in range"))
             }
 

@@ -244,7 +244,8 @@ impl Body {
             *head = self.links[start as usize].next;
             return Span { start, len: len as u32 };
         }
-        let start = u32::try_from(self.links.len() + len).expect("the body is full") - len as u32;
+        let Ok(end) = u32::try_from(self.links.len() + len) else { crate::limits::Exhausted::Body.raise() };
+        let start = end - len as u32;
         if self.links.capacity() - self.links.len() < len {
             grow(&mut self.links, len);
         }

@@ -83,7 +83,9 @@ impl<T> Interner<T> {
     /// Gives an index to a value that [`Self::find`] will not find.
     pub(crate) fn push(&self, value: T) -> u32 {
         let index = self.values.0.push(value);
-        assert!(index < super::Handle::COUNT, "the context is full");
+        if index >= super::Handle::COUNT {
+            crate::limits::Exhausted::Context.raise();
+        }
         index as u32
     }
 

@@ -5,11 +5,14 @@ use std::ops::Range;
 
 use hashbrown::{HashMap, HashSet};
 use isopass_ir::def::{Edge, RegionBranch, Traits};
-use isopass_ir::{Attr, Block, Body, Op, Value};
+use isopass_ir::{Attr, Block, Body, Op, Use, Value};
 use smallvec::SmallVec;
 
 use super::links::Unit;
 use super::{Derived, Facts, Lattice};
+
+/// An op with more operands than this is *wide*. To visit it again for each one that changes would be quadratic.
+const MANY_OPERANDS: usize = 32;
 
 pub(super) type FactList<L> = SmallVec<[Option<L>; 4]>;
 
@@ -33,6 +36,12 @@ pub(super) struct Solver<'a, L> {
     cursors: Vec<Op>,
     /// Visited ops whose inputs have changed.
     stale: VecDeque<Op>,
+    /// The wide ones among those, which wait until all else has settled.
+    stale_and_wide: VecDeque<Op>,
+    /// The inputs to which an operand of a wide op was seen to go.
+    receivers: HashMap<(Op, usize), SmallVec<[Value; 2]>>,
+    /// Values that have changed, each with such an input.
+    deliveries: Vec<(Value, Value)>,
     /// The ops that depend on a value which is not their operand.
     followers: HashMap<Value, Vec<Op>>,
     operands: Vec<L>,
@@ -51,6 +60,9 @@ impl<'a, L: Lattice> Solver<'a, L> {
             progress: vec![Progress::Unreached; body.op_slots()],
             cursors: Vec::new(),
             stale: VecDeque::new(),
+            stale_and_wide: VecDeque::new(),
+            receivers: HashMap::new(),
+            deliveries: Vec::new(),
             followers: HashMap::new(),
             operands: Vec::new(),
             derived: Vec::new(),
@@ -63,7 +75,7 @@ impl<'a, L: Lattice> Solver<'a, L> {
     }
 
     pub(super) fn has_work(&self) -> bool {
-        !(self.cursors.is_empty() && self.stale.is_empty())
+        !(self.cursors.is_empty() && self.stale.is_empty() && self.stale_and_wide.is_empty())
     }
 
     /// About how many ops the next run visits.
@@ -75,7 +87,10 @@ impl<'a, L: Lattice> Solver<'a, L> {
     pub(super) fn run(&mut self, transfer: &impl Fn(&Body, Op, &[L], &mut Vec<Derived<L>>)) {
         let body = self.unit.body;
         loop {
-            let op = if let Some(op) = self.stale.pop_front() {
+            while let Some((from, to)) = self.deliveries.pop() {
+                self.forward(from, to);
+            }
+            let op = if let Some(op) = self.stale.pop_front().or_else(|| self.stale_and_wide.pop_front()) {
                 op
             } else if let Some(op) = self.cursors.pop() {
                 self.cursors.extend(body.next_op(op));
@@ -226,7 +241,16 @@ impl<'a, L: Lattice> Solver<'a, L> {
         let body = self.unit.body;
         for (number, input) in inputs.enumerate() {
             match number.checked_sub(first).filter(|&offset| offset < operands.len()) {
-                Some(offset) => self.forward(body.operand(op, operands.start + offset), input),
+                Some(offset) => {
+                    let operand = operands.start + offset;
+                    if body.operands(op).len() > MANY_OPERANDS {
+                        let receivers = self.receivers.entry((op, operand)).or_default();
+                        if !receivers.contains(&input) {
+                            receivers.push(input);
+                        }
+                    }
+                    self.forward(body.operand(op, operand), input);
+                }
                 None => self.learn(input, L::unknown(body, input)),
             }
         }
@@ -273,15 +297,25 @@ impl<'a, L: Lattice> Solver<'a, L> {
         if !join_into(&mut self.facts.values[value.index()], fact) {
             return;
         }
-        let mut revisit = |op: Op| {
-            if self.progress[op.index()] == Progress::Visited {
-                self.progress[op.index()] = Progress::Queued;
-                self.stale.push_back(op);
+        let body = self.unit.body;
+        if !self.receivers.is_empty() {
+            for Use { op, index } in body.uses(value) {
+                let inputs = self.receivers.get(&(op, index)).into_iter().flatten();
+                self.deliveries.extend(inputs.map(|&input| (value, input)));
             }
-        };
-        self.unit.body.users(value).for_each(&mut revisit);
+        }
+        body.users(value).for_each(|user| self.revisit(user));
         if !self.followers.is_empty() {
-            self.followers.remove(&value).into_iter().flatten().for_each(revisit);
+            self.followers.remove(&value).into_iter().flatten().for_each(|op| self.revisit(op));
+        }
+    }
+
+    #[inline]
+    fn revisit(&mut self, op: Op) {
+        if self.progress[op.index()] == Progress::Visited {
+            self.progress[op.index()] = Progress::Queued;
+            let is_wide = self.unit.body.operands(op).len() > MANY_OPERANDS;
+            if is_wide { &mut self.stale_and_wide } else { &mut self.stale }.push_back(op);
         }
     }
 }

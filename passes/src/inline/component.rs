@@ -151,7 +151,7 @@ impl<'a> Component<'a> {
         for (caller, (references, calls)) in scans.into_iter().enumerate() {
             let node = self.functions[caller].node;
             inliner.events.push(CallChange::Simplified(node, references));
-            if !graph.nodes[node].is_dead_at_first() {
+            if !graph.nodes[node].is_dead_at_first() && !graph.nodes[node].defers {
                 all.extend(calls.into_iter().map(|(op, callee)| Call { caller, op, callee, origin: None }));
             }
         }

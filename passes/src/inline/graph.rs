@@ -10,6 +10,9 @@ use smallvec::SmallVec;
 use super::Scope;
 use crate::calls::{direct_callee, is_hidden};
 
+/// A chain of up to this many functions, each with one caller, is inlined callees first.
+const SHORT_CHAIN: usize = 16;
+
 /// The number of a function in its table.
 pub(super) type Node = usize;
 pub(super) type Nodes = SmallVec<[Node; 2]>;
@@ -41,6 +44,8 @@ pub(super) struct NodeData {
     pub(super) is_called: bool,
     /// Whether a chain of references leads back to it.
     pub(super) is_recursive: bool,
+    /// Whether it leaves its calls to its one caller. See [`CallGraph::defer_long_chains`].
+    pub(super) defers: bool,
     level: usize,
 }
 
@@ -96,6 +101,24 @@ impl CallGraph {
         }
         graph.find_components();
         Ok(graph)
+    }
+
+    /// Has the upper functions of each long chain of calls leave their calls to their callers.
+    ///
+    /// If `f1` alone calls `f2`, which alone calls `f3`, and so on, then inlining callees first copies the last
+    /// function once for each link. Instead, the function above the chain takes in `f1`, then the call of `f2` that
+    /// came with it, and so on. `may_defer` has the last word on each function.
+    pub(super) fn defer_long_chains(&mut self, may_defer: impl Fn(Op) -> bool) {
+        let mut references = vec![0_usize; self.nodes.len()];
+        self.nodes.iter().flat_map(|node| &node.references).for_each(|&target| references[target] += 1);
+        let mut lengths = vec![0; self.nodes.len()];
+        for &node in self.components.iter().flatten() {
+            let data = &mut self.nodes[node];
+            if references[node] == 1 && data.is_called && data.is_discardable && !data.is_recursive {
+                lengths[node] = 1 + data.callees.iter().map(|&callee| lengths[callee]).max().unwrap_or(0);
+                data.defers = lengths[node] > SHORT_CHAIN && may_defer(self.functions[node]);
+            }
+        }
     }
 
     /// The function that a reference names, or lies in.

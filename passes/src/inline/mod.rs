@@ -21,9 +21,12 @@ use isopass_runtime::{
 
 use crate::calls::hides_its_symbols;
 use component::{CallChange, Component, Finished, Function, Surroundings};
-use graph::CallGraph;
+use graph::{CallGraph, Node};
 
 use crate::tags;
+
+/// After this many rounds on a symbol table, no function leaves its calls to its caller.
+const DEFERRING_ROUNDS: usize = 8;
 
 const DEFAULT_PIPELINE: PassOption<String> = PassOption::new(
     "default-pipeline",
@@ -139,16 +142,32 @@ impl Scope<'_> {
         table: Op,
         warning: &mut Option<Diagnostic>,
     ) -> Result<Vec<Ident>, Failure> {
-        let graph = CallGraph::new(task, body, table, self)?;
         let reads_symbols = self.options.pipelines.iter().any(Pipeline::reads_outer_symbols);
-        let symbols = reads_symbols.then(|| OuterSymbols::of(body, table)).flatten();
-        let events =
-            self.run_levels(&mut task.lend(symbols.as_ref()), &graph, body.nested_many_mut(&graph.functions));
-        body.join_nested();
-        let events = events?;
-        *warning = events.iter().flatten().find_map(CallChange::warning);
-        dead::erase_functions(task, body, &graph, events);
-        Ok(graph.inner_names)
+        // The functions that left their calls to a caller which did not take them in. They get another round.
+        let mut passed_over = HashSet::<Op>::new();
+        let mut rounds_left = if self.options.threshold == u32::MAX { DEFERRING_ROUNDS } else { 0 };
+        loop {
+            let mut graph = CallGraph::new(task, body, table, self)?;
+            graph.defer_long_chains(|function| rounds_left > 0 && !passed_over.contains(&function));
+            let symbols = reads_symbols.then(|| OuterSymbols::of(body, table)).flatten();
+            let bodies = body.nested_many_mut(&graph.functions);
+            let events = self.run_levels(&mut task.lend(symbols.as_ref()), &graph, bodies);
+            body.join_nested();
+            let events = events?;
+            *warning = warning.take().or_else(|| events.iter().flatten().find_map(CallChange::warning));
+            dead::erase_functions(task, body, &graph, events);
+
+            let is_left = |node: Node| graph.nodes[node].defers && body.has_op(graph.functions[node]);
+            let left: Vec<Node> = (0..graph.nodes.len()).filter(|&node| is_left(node)).collect();
+            if left.is_empty() {
+                return Ok(graph.inner_names);
+            }
+            let below: HashSet<Node> =
+                left.iter().flat_map(|&node| &graph.nodes[node].references).copied().collect();
+            passed_over
+                .extend(left.iter().filter(|&node| !below.contains(node)).map(|&node| graph.functions[node]));
+            rounds_left -= 1;
+        }
     }
 
     /// Gives what happened in each component.

@@ -7,7 +7,7 @@ use isopass_ir::def::Traits;
 use isopass_ir::{Block, Body, Op, Use, Value, ValueDef, WalkOrder};
 use isopass_runtime::{Rewrite, Task};
 
-use super::{branching_regions, forwarded, stop_forwarding};
+use super::{branching_regions, stop_forwarding};
 use crate::tags;
 
 static DEAD_CODE: Rewrite = Rewrite::new(tags::SIMPLIFY_REGION, "erase-dead-values");
@@ -138,10 +138,10 @@ impl Liveness<'_> {
                 ValueDef::Argument(block, index) => {
                     for edge in body.block_uses(block) {
                         let known = self.switches.get(&edge.op).map(|ranges| ranges[edge.index].clone());
-                        let passed = known.map(|range| body.operands(edge.op).slice(range));
-                        if let Some(value) =
-                            passed.or_else(|| forwarded(body, edge)).and_then(|all| all.get(index))
-                        {
+                        let asked =
+                            || Some(body.info(edge.op).branch()?.forwarded(body, edge.op, edge.index));
+                        let passed = known.or_else(asked).map(|range| body.operands(edge.op).slice(range));
+                        if let Some(value) = passed.and_then(|all| all.get(index)) {
                             self.need(value);
                         }
                     }

@@ -3,23 +3,38 @@
 use std::hash::{Hash, Hasher};
 
 use hashbrown::HashMap;
-use isopass_ir::{Block, Body, Op, Region, Use, Value, ValueDef};
+use isopass_ir::{Block, Body, Op, Use, Value, ValueDef};
 use isopass_runtime::{Rewrite, Task};
 
-use super::{branching_regions, forwarded, set_forwarded};
+use super::{branching_regions, edit_forwarded};
 use crate::equivalence::{hash_kind, same_kind};
 use crate::tags;
 
 static MERGE: Rewrite = Rewrite::new(tags::SIMPLIFY_REGION, "merge-blocks");
 
+/// A merge that adds arguments rebuilds each branch to its blocks. A switch with thousands of pairs of targets would
+/// be rebuilt thousands of times, so one run may rebuild only this many edges for each block.
+const REBUILT_EDGES_FOR_EACH_BLOCK: usize = 64;
+
 pub(crate) fn merge_identical_blocks(task: &mut Task<'_>, body: &mut Body, root: Op) {
     for (op, region) in branching_regions(body, root) {
-        // Merging blocks can make their predecessors identical.
-        let mut merged = true;
-        while std::mem::take(&mut merged) {
-            for cluster in clusters(body, region) {
-                merged |= task.rewrite(&MERGE, body, op, |body| merge(body, &cluster)).flatten().is_some();
+        let mut candidates: Vec<Block> = body.blocks(region).skip(1).collect();
+        let places: HashMap<Block, usize> = candidates.iter().copied().zip(0..).collect();
+        let mut edges_left = REBUILT_EDGES_FOR_EACH_BLOCK * candidates.len();
+        while !candidates.is_empty() {
+            let mut leaders = Vec::new();
+            for cluster in clusters(body, &candidates) {
+                let merged =
+                    task.rewrite(&MERGE, body, op, |body| merge(body, &cluster, &mut edges_left)).flatten();
+                leaders.extend(merged.map(|()| cluster[0]));
             }
+            // Merging blocks can make their predecessors identical.
+            let edges = leaders.iter().flat_map(|&leader| body.block_uses(leader));
+            let predecessors = edges.filter_map(|edge| body.block_of(edge.op));
+            candidates =
+                predecessors.chain(leaders.iter().copied()).filter(|it| places.contains_key(it)).collect();
+            candidates.sort_unstable_by_key(|block| places[block]);
+            candidates.dedup();
         }
     }
 }
@@ -33,9 +48,9 @@ enum Source {
 }
 
 /// Lists of at least two blocks that differ only in outer values, in the order of their first blocks.
-fn clusters(body: &Body, region: Region) -> Vec<Vec<Block>> {
+fn clusters(body: &Body, blocks: &[Block]) -> Vec<Vec<Block>> {
     let (mut clusters, mut by_shape) = (Vec::<Vec<Block>>::new(), HashMap::<_, Vec<usize>>::new());
-    for block in body.blocks(region).skip(1).filter(|&block| is_self_contained(body, block)) {
+    for block in blocks.iter().copied().filter(|&block| is_self_contained(body, block)) {
         let successors = body.last_op(block).map(|last| body.successors(last).to_vec());
         let kinds = body.ops(block).fold(0u64, |sum, op| {
             let mut hasher = hash_kind(body, op);
@@ -85,7 +100,7 @@ fn sources(body: &Body, block: Block) -> Vec<Source> {
 }
 
 /// An earlier merge may have given the blocks more operands, so this looks at them as they are now.
-fn merge(body: &mut Body, cluster: &[Block]) -> Option<()> {
+fn merge(body: &mut Body, cluster: &[Block], edges_left: &mut usize) -> Option<()> {
     let (&leader, others) = cluster.split_first()?;
     let shape = sources(body, leader);
     let still_alike = |&block: &Block| {
@@ -123,23 +138,26 @@ fn merge(body: &mut Body, cluster: &[Block]) -> Option<()> {
     let can_pass = |&(row, edge): &(usize, Use)| {
         let from_cluster = body.block_of(edge.op).is_some_and(|from| members.contains(&from));
         !from_cluster
-            && forwarded(body, edge).is_some()
+            && body.info(edge.op).branch().is_some()
             && columns.iter().all(|column| body.defining_op(column[row]) != Some(edge.op))
     };
-    (columns.is_empty() || edges.iter().all(can_pass)).then_some(())?;
+    if !columns.is_empty() {
+        edges.iter().all(can_pass).then_some(())?;
+        let branches: hashbrown::HashSet<Op> = edges.iter().map(|(_, edge)| edge.op).collect();
+        *edges_left = edges_left.checked_sub(branches.iter().map(|&op| body.successors(op).len()).sum())?;
+    }
 
     let args: Vec<Value> = columns
         .iter()
         .map(|column| body.add_arg(leader, body.ty(column[0]), body.value_loc(column[0])))
         .collect();
     differing.into_iter().for_each(|(slot, number)| body.set_operand(slot.op, slot.index, args[number]));
-    for (row, edge) in edges.into_iter().filter(|_| !columns.is_empty()) {
-        let passed: Vec<Value> = forwarded(body, edge)
-            .into_iter()
-            .flatten()
-            .chain(columns.iter().map(|column| column[row]))
-            .collect();
-        set_forwarded(body, edge, &passed);
+    if !columns.is_empty() {
+        let rows: HashMap<Block, usize> = cluster.iter().copied().zip(0..).collect();
+        edit_forwarded(body, cluster, |target, passed| {
+            passed
+                .extend(rows.get(&target).into_iter().flat_map(|&row| columns.iter().map(move |it| it[row])));
+        });
     }
     others.iter().for_each(|&block| body.replace_block_uses(block, leader));
     body.erase_together(&[], others).ok()

@@ -3,8 +3,12 @@
 mod dead_code;
 mod merge;
 
-use isopass_ir::{Block, Body, Op, Region, Use, Value, WalkOrder};
+use std::ops::Range;
+
+use hashbrown::HashMap;
+use isopass_ir::{Block, Body, Op, Region, Value, WalkOrder};
 use isopass_runtime::{Rewrite, Task};
+use smallvec::SmallVec;
 
 use crate::tags;
 
@@ -53,57 +57,72 @@ pub(crate) fn erase_unreachable_blocks(task: &mut Task<'_>, body: &mut Body, roo
 /// Replaces each block argument that gets the same value from every branch.
 pub(crate) fn drop_redundant_arguments(task: &mut Task<'_>, body: &mut Body, root: Op) {
     for (op, region) in branching_regions(body, root) {
+        // The branches are edited once, at the end. Until then, no operand moves.
+        let mut ranges = HashMap::<Op, Option<SmallVec<[Range<usize>; 2]>>>::new();
+        let mut redundant = HashMap::<Block, Vec<Option<Value>>>::new();
+        let mut blocks = Vec::new();
         for block in body.blocks(region).skip(1).collect::<Vec<_>>() {
-            let common = |index: usize| {
-                let mut passed = body.block_uses(block).map(|edge| forwarded(body, edge)?.nth(index));
-                passed.next()?.filter(|&first| {
-                    passed.all(|value| value == Some(first)) && body.value_block(first) != Some(block)
-                })
+            if body.args(block).is_empty() {
+                continue;
+            }
+            let mut values: Option<Vec<Option<Value>>> = None;
+            for edge in body.block_uses(block) {
+                let all = || Some(body.info(edge.op).branch()?.all_forwarded(body, edge.op));
+                let range =
+                    ranges.entry(edge.op).or_insert_with(all).as_ref().map(|all| all[edge.index].clone());
+                let mut passed = body.operands(edge.op).slice(range.unwrap_or_default());
+                let outer = |value: &Value| body.value_block(*value) != Some(block);
+                match &mut values {
+                    None => {
+                        values = Some(body.args(block).iter().map(|_| passed.next().filter(outer)).collect())
+                    }
+                    Some(values) => values.iter_mut().for_each(|value| {
+                        let other = passed.next();
+                        value.take_if(|value| Some(*value) != other);
+                    }),
+                }
+            }
+            let Some(values) = values.filter(|values| values.iter().any(Option::is_some)) else { continue };
+            let replace = |body: &mut Body| {
+                for (old, &new) in body.args(block).to_vec().into_iter().zip(&values) {
+                    new.into_iter().for_each(|new| body.replace_uses(old, new));
+                }
+                true
             };
-            let values: Vec<Option<Value>> = (0..body.args(block).len()).map(common).collect();
-            if values.iter().any(Option::is_some) {
-                task.rewrite(&REDUNDANT, body, op, |body| {
-                    let replaced: Vec<_> = body
-                        .args(block)
-                        .iter()
-                        .zip(&values)
-                        .filter_map(|(&old, &new)| Some((old, new?)))
-                        .collect();
-                    replaced.into_iter().for_each(|(old, new)| body.replace_uses(old, new));
-                    stop_forwarding(body, &[block], |target, index| {
-                        target == block && values[index].is_some()
-                    });
-                    body.erase_args(block, |index| values[index].is_some()).is_ok()
-                });
+            if task.rewrite(&REDUNDANT, body, op, replace).is_some() {
+                redundant.insert(block, values);
+                blocks.push(block);
             }
         }
+        let is_redundant = |block, index: usize| redundant.get(&block).is_some_and(|it| it[index].is_some());
+        stop_forwarding(body, &blocks, is_redundant);
+        blocks.iter().for_each(|&block| {
+            body.erase_args(block, |index| is_redundant(block, index)).expect("they are unused")
+        });
     }
 }
 
-/// The operands that a branch passes along an edge, if its definition tells.
-fn forwarded(body: &Body, edge: Use) -> Option<isopass_ir::Operands<'_>> {
-    Some(body.operands(edge.op).slice(body.info(edge.op).branch()?.forwarded(body, edge.op, edge.index)))
-}
-
-fn set_forwarded(body: &mut Body, edge: Use, values: &[Value]) {
-    let ctx = body.ctx().clone();
-    if let Some(branch) = ctx.op_info(body.info(edge.op).id()).branch() {
-        branch.set_forwarded(body, edge.op, edge.index, values);
-    }
-}
-
-/// Has each branch to the blocks leave out the operands for the `dropped` arguments. Each is edited once.
+/// Has each branch to the blocks leave out the operands for the `dropped` arguments.
 fn stop_forwarding(body: &mut Body, blocks: &[Block], dropped: impl Fn(Block, usize) -> bool) {
+    edit_forwarded(body, blocks, |target, passed| {
+        let mut indices = 0..;
+        passed.retain(|_| !indices.next().is_some_and(|index| dropped(target, index)));
+    });
+}
+
+/// Lets `edit` change what each branch to the blocks passes to each of its successors. A branch is rebuilt once.
+fn edit_forwarded(body: &mut Body, blocks: &[Block], edit: impl Fn(Block, &mut Vec<Value>)) {
     let (ctx, mut seen) = (body.ctx().clone(), hashbrown::HashSet::new());
     let edges = blocks.iter().flat_map(|&block| body.block_uses(block));
     for op in edges.map(|edge| edge.op).filter(|&op| seen.insert(op)).collect::<Vec<_>>() {
         let Some(branch) = ctx.op_info(body.info(op).id()).branch() else { continue };
-        let kept = |(block, range)| {
-            let passed = body.operands(op).slice(range).enumerate();
-            passed.filter(|&(index, _)| !dropped(block, index)).map(|(_, value)| value).collect()
+        let edited = |(block, range)| {
+            let mut passed = body.operands(op).slice(range).collect();
+            edit(block, &mut passed);
+            passed
         };
         let lists: Vec<Vec<Value>> =
-            body.successors(op).zip(branch.all_forwarded(body, op)).map(kept).collect();
+            body.successors(op).zip(branch.all_forwarded(body, op)).map(edited).collect();
         branch.set_all_forwarded(body, op, &lists);
     }
 }

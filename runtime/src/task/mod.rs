@@ -252,7 +252,10 @@ impl<'a> Task<'a> {
         let mut stack = std::mem::take(&mut self.state.unwound);
         stack.extend(self.frame().into_iter().flat_map(Frame::stack).map(dispatch::describe));
         let loc = stack.iter().map(|(loc, _)| *loc).find(|&loc| loc != Loc::UNKNOWN).unwrap_or_default();
-        let error = Diagnostic::error(loc, format_args!("panic: {}", text.unwrap_or("no message")));
+        let error = match panic.downcast_ref::<isopass_ir::limits::Exhausted>() {
+            Some(limit) => Diagnostic::error(loc, limit),
+            None => Diagnostic::error(loc, format_args!("panic: {}", text.unwrap_or("no message"))),
+        };
         stack
             .iter()
             .fold(error, |error, (_, frame)| error.with_note(Loc::UNKNOWN, format_args!("in {frame}")))

@@ -10,14 +10,16 @@
 //! | `scf.while` | the op, its `scf.yield` | the arguments of `before` |
 //! | | its `scf.condition` | the arguments of `after`, the results |
 
+use std::collections::VecDeque;
+
 use hashbrown::HashMap;
-use isopass_ir::{Block, Body, MatchResult, NoMatch, Op, Pattern, Rewriter, Value, ValueDef, ensure};
+use isopass_ir::{Block, Body, MatchResult, NoMatch, Op, Pattern, Rewriter, Use, Value, ValueDef, ensure};
 use smallvec::{SmallVec, smallvec};
 
 use super::{Values, is_local, rebuild, replace_kept};
 use crate::scf::{Condition, For, WHILE, While, YIELD, Yield, block_end};
 
-/// Up to this many lanes, comparing each pair is quicker than hashing.
+/// Up to this many lanes, comparing each pair is quicker than hashing, and a chain of lanes may go one at a time.
 const FEW_LANES: usize = 16;
 
 /// The first two leave inputs unused, and the last removes those.
@@ -89,16 +91,46 @@ impl Channel {
         [argument, self.results.map(|op| body.result(op, lane))]
     }
 
-    /// Each lane that is sent the same as an earlier one, with the first such.
-    fn duplicates(&self, body: &Body) -> SmallVec<[(usize, usize); 4]> {
-        if self.lanes <= FEW_LANES {
-            let earlier = |lane| (0..lane).find(|&other| self.sent(body, other).eq(self.sent(body, lane)));
-            return (1..self.lanes).filter_map(|lane| Some((lane, earlier(lane)?))).collect();
-        }
+    /// The lane in which an operand is sent, if it is.
+    fn lane_of(&self, used: Use) -> Option<usize> {
+        let &(_, first) = self.sources.iter().find(|&&(source, _)| source == used.op)?;
+        used.index.checked_sub(first)
+    }
+
+    /// Gives the uses of the inputs of `lane` to those of `first`, and says whether there were any.
+    fn merge(&self, body: &mut Body, lane: usize, first: usize) -> bool {
+        let pairs = self.inputs(body, lane).into_iter().zip(self.inputs(body, first));
+        pairs.filter(|&(input, original)| original.is_some_and(|it| redirect(body, input, it))).count() > 0
+    }
+
+    /// Merges each lane into the first that is sent the same.
+    fn merge_few(&self, body: &mut Body) -> bool {
+        let earlier = |lane| (0..lane).find(|&other| self.sent(body, other).eq(self.sent(body, lane)));
+        let pairs: SmallVec<[_; 4]> =
+            (1..self.lanes).filter_map(|lane| Some((lane, earlier(lane)?))).collect();
+        pairs.into_iter().filter(|&(lane, first)| self.merge(body, lane, first)).count() > 0
+    }
+
+    /// Also merges the lanes that a merge makes equal, as along two chains of lanes that feed each other.
+    fn merge_many(&self, body: &mut Body) -> bool {
         let mut firsts = HashMap::<Values, usize>::with_capacity(self.lanes);
-        let pairs = (0..self.lanes)
-            .map(|lane| (lane, *firsts.entry(self.sent(body, lane).collect()).or_insert(lane)));
-        pairs.filter(|(lane, first)| lane != first).collect()
+        let (mut is_merged, mut changed) = (vec![false; self.lanes], false);
+        let mut pending: VecDeque<usize> = (0..self.lanes).collect();
+        while let Some(lane) = pending.pop_front() {
+            if is_merged[lane] {
+                continue;
+            }
+            let first = *firsts.entry(self.sent(body, lane).collect()).or_insert(lane);
+            if first != lane && !is_merged[first] {
+                let [argument, _] = self.inputs(body, lane);
+                pending.extend(
+                    argument.into_iter().flat_map(|it| body.uses(it)).filter_map(|it| self.lane_of(it)),
+                );
+                changed |= self.merge(body, lane, first);
+                is_merged[lane] = true;
+            }
+        }
+        changed
     }
 }
 
@@ -190,41 +222,106 @@ fn forward_invariants(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 fn merge_duplicates(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let mut changed = false;
     for channel in &Channel::all_of(rewriter, op, 2)? {
-        for (lane, first) in channel.duplicates(rewriter) {
-            for (input, original) in
-                channel.inputs(rewriter, lane).into_iter().zip(channel.inputs(rewriter, first))
-            {
-                changed |= original.is_some_and(|original| redirect(rewriter, input, original));
-            }
-        }
+        let merge = if channel.lanes <= FEW_LANES { Channel::merge_few } else { Channel::merge_many };
+        changed |= merge(channel, rewriter);
     }
     ensure(changed, "no used input repeats another")
 }
 
 fn remove_dead(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
-    let mut changed = false;
-    // The channel to the results comes last, because it replaces the op.
-    for channel in &Channel::all_of(rewriter, op, 1)? {
-        let is_dead =
-            |lane| !channel.inputs(rewriter, lane).into_iter().flatten().any(|input| rewriter.is_used(input));
-        if (0..channel.lanes).any(is_dead) {
-            let dead: SmallVec<[bool; 16]> = (0..channel.lanes).map(is_dead).collect();
-            remove_lanes(rewriter, channel, &dead);
-            changed = true;
-        }
+    let channels = Channel::all_of(rewriter, op, 1)?;
+    let is_unused = |channel: &Channel, lane| {
+        !channel.inputs(rewriter, lane).into_iter().flatten().any(|input| rewriter.is_used(input))
+    };
+    let has_unused = |channel: &Channel| (0..channel.lanes).any(|lane| is_unused(channel, lane));
+    ensure(channels.iter().any(has_unused), "each lane has a used input")?;
+    let unused = |channel: &Channel| (0..channel.lanes).map(|lane| is_unused(channel, lane)).collect();
+    let mut dead = Dead { lanes: channels.iter().map(unused).collect(), ops: Vec::new() };
+    if channels.iter().any(|channel| channel.lanes > FEW_LANES && channel.block.is_some()) {
+        dead.spread(rewriter, op, &channels);
     }
-    ensure(changed, "each lane has a used input")
+    let losing = || channels.iter().zip(&dead.lanes).filter(|(_, dead)| dead.contains(&true));
+    losing().for_each(|(channel, dead)| stop_sending(rewriter, channel, dead));
+    dead.ops.iter().for_each(|&op| rewriter.erase_op(op));
+    // The channel to the results comes last, because it replaces the op.
+    losing().for_each(|(channel, dead)| remove_inputs(rewriter, channel, dead));
+    Ok(())
 }
 
-fn remove_lanes(rewriter: &mut Rewriter<'_>, channel: &Channel, dead: &[bool]) {
-    let goes = |number: usize, first| number.checked_sub(first).is_some_and(|lane| dead[lane]);
+/// What can go from an op.
+struct Dead {
+    /// For each channel, whether each of its lanes is dead.
+    lanes: SmallVec<[SmallVec<[bool; 16]>; 2]>,
+    /// Ops in its regions that only dead lanes need, each before those that it uses.
+    ops: Vec<Op>,
+}
+
+impl Dead {
+    /// Adds all that only the dead lanes use. Removing a chain of lanes one at a time would take quadratic time.
+    ///
+    /// In `%r:2 = for iter_args(%a, %b) { %t = negate %a; yield %x, %t }` with no result used, lane 1 is dead at
+    /// first. It holds the last use of `%t`, which holds the last use of `%a`, so lane 0 is dead too.
+    fn spread(&mut self, body: &Body, op: Op, channels: &[Channel]) {
+        let mut released: Vec<Value> = Vec::new();
+        for (channel, dead) in channels.iter().zip(&self.lanes) {
+            released.extend(
+                (0..channel.lanes).filter(|&lane| dead[lane]).flat_map(|lane| channel.sent(body, lane)),
+            );
+        }
+        let mut uses_left = HashMap::<Value, usize>::new();
+        while let Some(value) = released.pop() {
+            if !is_local(body, value, op) {
+                continue;
+            }
+            let left = uses_left.entry(value).or_insert_with(|| body.uses(value).count());
+            *left -= 1;
+            if *left > 0 {
+                continue;
+            }
+            match body.value_def(value) {
+                ValueDef::Result(maker, _) => {
+                    let is_spent = |result| !body.is_used(result) || uses_left.get(&result) == Some(&0);
+                    if body.regions(maker).is_empty()
+                        && body.results(maker).all(is_spent)
+                        && body.is_removable(maker)
+                    {
+                        self.ops.push(maker);
+                        released.extend(body.operands(maker));
+                    }
+                }
+                ValueDef::Argument(owner, number) => {
+                    for (channel, dead) in channels.iter().zip(&mut self.lanes) {
+                        if let Some((_, first)) = channel.block.filter(|&(block, _)| block == owner)
+                            && let Some(lane) = number.checked_sub(first).filter(|&lane| lane < channel.lanes)
+                            && channel.results.is_none_or(|op| !body.is_used(body.result(op, lane)))
+                        {
+                            dead[lane] = true;
+                            released.extend(channel.sent(body, lane));
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+/// Whether an operand or an argument of this number lies in a dead lane, if lane 0 has the number `first`.
+fn is_in(dead: &[bool], number: usize, first: usize) -> bool {
+    number.checked_sub(first).is_some_and(|lane| dead[lane])
+}
+
+fn stop_sending(rewriter: &mut Rewriter<'_>, channel: &Channel, dead: &[bool]) {
     for &(source, first) in &channel.sources {
-        let kept = rewriter.operands(source).enumerate().filter(|&(number, _)| !goes(number, first));
+        let kept = rewriter.operands(source).enumerate().filter(|&(number, _)| !is_in(dead, number, first));
         let kept: Values = kept.map(|(_, operand)| operand).collect();
         rewriter.set_operands(source, &kept);
     }
+}
+
+fn remove_inputs(rewriter: &mut Rewriter<'_>, channel: &Channel, dead: &[bool]) {
     if let Some((block, first)) = channel.block {
-        rewriter.drop_args(block, |number| goes(number, first));
+        rewriter.drop_args(block, |number| is_in(dead, number, first));
     }
     if let Some(op) = channel.results {
         let mut spec = rewriter.spec_of(op);

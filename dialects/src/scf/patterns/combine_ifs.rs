@@ -5,53 +5,99 @@ use smallvec::SmallVec;
 
 use super::conditionals::negated;
 use super::{Values, is_idle, is_local, unwrap_block};
-use crate::scf::{If, YIELD, block_end};
+use crate::scf::{If, YIELD, Yield, block_end};
 use crate::{arith, poison};
 
+/// A run of up to this many ops is joined a pair at a time, as in mlir-opt.
+const SHORT_RUN: usize = 8;
+/// An op with more results than this is *wide*.
+const MANY_RESULTS: usize = 64;
+
+/// An op of a run, and its blocks for when the run's condition holds and for when it does not.
+type Member = (Op, [Option<Block>; 2]);
+
 /// An op and the one before it test the same condition, or opposite ones.
+///
+/// Each join makes all results anew, so adding one op at a time would take quadratic time. A long run is joined at
+/// once instead. And a wide op waits until its neighbour is half as wide, for when the ops between them go one by one.
 pub(super) fn adjacent(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let first =
         rewriter.prev_op(op).and_then(|op| If::of(rewriter, op)).ok_or("no scf.if comes before it")?;
-    let second = If::new(rewriter, op);
-    let (condition, later) = (first.condition(), second.condition());
-    let (starts, mut continuations) = (first.blocks(), second.blocks());
-    if later != condition {
-        let opposite =
-            negated(rewriter, later) == Some(condition) || negated(rewriter, condition) == Some(later);
-        ensure(opposite, "the scf.if before it tests something else")?;
-        continuations.reverse();
+    let (condition, first) = (first.condition(), first.op);
+    let member = |op| member_of_run(rewriter, op, condition);
+    let pair: SmallVec<[Member; 2]> = [first, op].into_iter().filter_map(member).collect();
+    ensure(pair.len() == 2, "the scf.if before it tests something else")?;
+
+    let width = |op| rewriter.results(op).len();
+    let (narrower, wider) = (width(first).min(width(op)), width(first).max(width(op)));
+    let mut run = pair.clone();
+    if wider > MANY_RESULTS {
+        ensure(2 * narrower >= wider, "one of the two has far more results")?;
+    } else {
+        let narrow_member = |op| member(op).filter(|_| width(op) <= MANY_RESULTS);
+        let beside = |from, step: fn(&Body, Op) -> Option<Op>| {
+            let body: &Body = rewriter;
+            std::iter::successors(step(body, from), move |&op| step(body, op)).map_while(narrow_member)
+        };
+        run = beside(first, Body::prev_op).collect();
+        run.reverse();
+        run.extend(pair.iter().copied().chain(beside(op, Body::next_op)));
     }
-    let first = first.op;
-    let types: TypeList = rewriter.result_types(first).chain(rewriter.result_types(op)).collect();
-    let combined = If::build(rewriter, condition).results(types).finish();
-    for (side, (start, continuation)) in starts.into_iter().zip(continuations).enumerate() {
-        if let (Some(start), Some(continuation)) = (start, continuation) {
-            continue_with(rewriter, first, start, continuation);
-        }
-        if let Some(block) = start.or(continuation) {
-            let region = rewriter.region(combined, side);
-            rewriter.move_block(block, region, None).expect("the new op is outside the block");
-        }
-    }
-    let results = rewriter.results(combined).to_vec();
-    let (of_first, of_second) = results.split_at(rewriter.results(first).len());
-    rewriter.replace_op(op, of_second);
-    rewriter.replace_op(first, of_first);
+    join(rewriter, condition, if run.len() > SHORT_RUN { &run } else { &pair });
     Ok(())
 }
 
-/// Appends `continuation` to `start`, a block of `first`. It then uses what `start` yields in place of the results.
-fn continue_with(rewriter: &mut Rewriter<'_>, first: Op, start: Block, continuation: Block) {
-    let ends = [start, continuation].map(|block| block_end(rewriter, block));
-    for (result, yielded) in rewriter.results(first).zip(rewriter.operands(ends[0]).to_vec()) {
-        rewriter.replace_uses_if(result, yielded, |body, used| {
-            body.ancestors(used.op).any(|around| body.block_of(around) == Some(continuation))
-        });
+fn member_of_run(body: &Body, op: Op, condition: Value) -> Option<Member> {
+    let this = If::of(body, op)?;
+    let (tested, mut blocks) = (this.condition(), this.blocks());
+    if tested != condition {
+        let is_opposite =
+            negated(body, tested) == Some(condition) || negated(body, condition) == Some(tested);
+        is_opposite.then(|| blocks.reverse())?;
+    }
+    Some((op, blocks))
+}
+
+/// Replaces the run with one op. Inside it, what an earlier member yields stands for that member's results.
+fn join(rewriter: &mut Rewriter<'_>, condition: Value, run: &[Member]) {
+    let old: Values = run.iter().flat_map(|&(op, _)| rewriter.results(op)).collect();
+    let types: TypeList = old.iter().map(|&result| rewriter.ty(result)).collect();
+    let combined = If::build(rewriter, condition).results(types).finish();
+    for side in 0..2 {
+        let blocks: SmallVec<[Block; 2]> = run.iter().filter_map(|(_, blocks)| blocks[side]).collect();
+        let Some((block, last)) = concatenate(rewriter, &blocks) else { continue };
+        let region = rewriter.region(combined, side);
+        rewriter.move_block(block, region, None).expect("the new op is outside the block");
+        for (number, &result) in old.iter().enumerate() {
+            let yielded = rewriter.operand(last, Yield::RESULTS + number);
+            rewriter.replace_uses_if(result, yielded, |body, used| {
+                body.ancestors(used.op).any(|around| body.block_of(around) == Some(block))
+            });
+        }
+    }
+    let new = rewriter.results(combined).to_vec();
+    let mut end = new.len();
+    for &(op, _) in run.iter().rev() {
+        let start = end - rewriter.results(op).len();
+        rewriter.replace_op(op, &new[start..end]);
+        end = start;
+    }
+}
+
+/// Moves the ops of all blocks into the longest, with one terminator that yields all that theirs did.
+fn concatenate(rewriter: &mut Rewriter<'_>, blocks: &[Block]) -> Option<(Block, Op)> {
+    let longest = (0..blocks.len()).rev().max_by_key(|&place| rewriter.block_len(blocks[place]))?;
+    let host = blocks[longest];
+    let ends: SmallVec<[Op; 2]> = blocks.iter().map(|&block| block_end(rewriter, block)).collect();
+    if let [only] = ends[..] {
+        return Some((host, only));
     }
     let yielded: Values = ends.iter().flat_map(|&last| rewriter.operands(last)).collect();
     ends.into_iter().for_each(|last| rewriter.erase_op(last));
-    rewriter.splice_block(continuation, InsertPoint::End(start), &[]);
-    rewriter.at(InsertPoint::End(start)).build(YIELD).operands(yielded).finish();
+    let front = rewriter.first_op(host).map_or(InsertPoint::End(host), InsertPoint::Before);
+    blocks[..longest].iter().for_each(|&block| rewriter.splice_block(block, front, &[]));
+    blocks[longest + 1..].iter().for_each(|&block| rewriter.splice_block(block, InsertPoint::End(host), &[]));
+    Some((host, rewriter.at(InsertPoint::End(host)).build(YIELD).operands(yielded).finish()))
 }
 
 /// An op holds nothing but another, and neither does anything in its else block: both conditions must hold.
