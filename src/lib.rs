@@ -10,7 +10,7 @@
 //! | `ods` (default) | `ods`, which loads dialects from the JSON of `llvm-tblgen` |
 //! | `profile` | `profile`, which reads traces and reports on them |
 //! | `tracing` | Actions as `tracing` spans, and `tracing` spans in a trace |
-//! | `transform` (default) | `transform`, the dialect and the passes that run scripts |
+//! | `transform` (default) | `transform`, the dialect and the passes that run scripts. Its ops for tiling need `lowering` too. |
 
 mod compiler;
 #[cfg(feature = "cli")]

@@ -3,6 +3,7 @@
 mod elementwise;
 mod fusion;
 mod generalize;
+mod interchange;
 mod loops;
 mod slots;
 
@@ -12,6 +13,7 @@ use isopass_passes::{GreedyConfig, PatternSet, apply_greedily};
 use isopass_runtime::{Failure, PassCx, PassDef, Rewrite};
 
 pub use generalize::generalize;
+pub use interchange::interchange;
 
 use crate::memref_views::is_untidy;
 

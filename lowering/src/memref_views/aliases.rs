@@ -27,7 +27,8 @@ type Values = SmallVec<[Value; 4]>;
 /// Builds the indices into the source of a view, and gives the source with them.
 type Resolve = fn(&mut Rewriter<'_>, Op, &[Value]) -> Result<(Value, Values), NoMatch>;
 
-pub(super) fn patterns() -> Vec<Pattern> {
+/// The patterns of `fold-memref-alias-ops`.
+pub fn patterns() -> Vec<Pattern> {
     let views: [(&str, OpKey, Resolve); 3] = [
         ("AccessOfSubViewOpFolder", SubView::KEY, through_subview),
         ("AccessOfExpandShapeOpFolder", ExpandShape::KEY, through_expansion),

@@ -30,7 +30,8 @@ const NOT_STRIDED: &str = "a memref is not strided";
 /// Builds the layout of the result of an op.
 type Describe = fn(&mut Rewriter<'_>, Op) -> Result<Layout, NoMatch>;
 
-pub(super) fn patterns() -> Vec<Pattern> {
+/// The patterns of `expand-strided-metadata`.
+pub fn patterns() -> Vec<Pattern> {
     let through = |name: &'static str, maker: OpKey, describe: Describe| {
         let pattern = Pattern::new(name, move |rewriter, op| {
             let source = ExtractStridedMetadata::new(rewriter, op).source();

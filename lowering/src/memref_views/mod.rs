@@ -13,6 +13,9 @@ use isopass_passes::conversion::{Conversion, Target, TypeConverter, conversion_p
 use isopass_passes::{GreedyConfig, PatternSet, apply_greedily, tags};
 use isopass_runtime::{PassCx, PassDef};
 
+pub use aliases::patterns as alias_patterns;
+pub use metadata::patterns as metadata_patterns;
+
 pub(crate) fn passes() -> [PassDef; 3] {
     let expand_reshapes =
         conversion_pass("memref-expand", "Turns memref.reshape into a reinterpret_cast", |_| {

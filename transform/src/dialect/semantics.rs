@@ -15,6 +15,8 @@ pub struct Semantics {
     pub(crate) access: Access,
     pub(crate) consumes: Consumes,
     pub(crate) is_matcher: bool,
+    /// Whether a handle that it consumes may list an op twice.
+    pub(crate) allows_repeats: bool,
 }
 
 isopass_ir::interface!(Semantics);
@@ -43,7 +45,13 @@ pub(crate) enum Consumes {
 impl Semantics {
     /// An op that erases and replaces nothing in the payload.
     pub fn reading(apply: impl Fn(&mut TransformCx<'_, '_, '_>) -> Outcome + Send + Sync + 'static) -> Self {
-        Self { apply: Box::new(apply), access: Access::Reads, consumes: Consumes::Nothing, is_matcher: false }
+        Self {
+            apply: Box::new(apply),
+            access: Access::Reads,
+            consumes: Consumes::Nothing,
+            is_matcher: false,
+            allows_repeats: false,
+        }
     }
 
     /// An op whose edits handles follow: an erased op leaves them, and a replaced one gives way to its successor.
@@ -62,6 +70,10 @@ impl Semantics {
     #[must_use]
     pub fn matcher(self) -> Self {
         Self { is_matcher: true, ..self }
+    }
+
+    pub(crate) fn allowing_repeats(self) -> Self {
+        Self { allows_repeats: true, ..self }
     }
 
     pub(crate) fn consumes(self, consumes: Consumes) -> Self {

@@ -8,10 +8,9 @@ use crate::dialect::{Kind, consumes};
 
 impl TransformCx<'_, '_, '_> {
     /// Checks the operands, and invalidates those that are consumed.
-    pub(super) fn take_operands(&mut self) -> Outcome {
+    pub(super) fn take_operands(&mut self, allows_repeats: bool) -> Outcome {
         let (script, op, sequence, all) = (self.script, self.op, self.sequence, self.run.setup.script);
         let lookup = |name| all.lookup(sequence, name).map(|callee| (&callee.body, callee.body.root()));
-        let allows_repeats = script.is(op, crate::ops::FOREACH_MATCH);
         let check = |cx: &Self, number| cx.run.handles.check(&cx.payload, script, op, number);
         if allows_repeats {
             (0..script.operands(op).len()).try_for_each(|number| check(self, number))?;

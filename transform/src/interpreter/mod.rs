@@ -54,6 +54,9 @@ pub(crate) struct Run<'s> {
     pub(crate) pattern_sets: HashMap<(BodyId, Op), Arc<PatternSet>>,
     /// By the name and the options of their one pass.
     pub(crate) pipelines: HashMap<(String, String), Arc<Pipeline>>,
+    /// The `scf.forall` ops from tiling whose threads write each element of the outputs once.
+    #[cfg(feature = "lowering")]
+    pub(crate) partitioning_loops: hashbrown::HashSet<PayloadOp>,
 }
 
 /// What a block does when one of its ops fails silenceably.
@@ -80,6 +83,8 @@ pub(crate) fn run<'s>(
         symbol_names: HashMap::new(),
         pattern_sets: HashMap::new(),
         pipelines: HashMap::new(),
+        #[cfg(feature = "lowering")]
+        partitioning_loops: Default::default(),
     };
     let (script, op) = (&entry.body, entry.body.root());
     let mut cx =
@@ -226,7 +231,7 @@ impl<'s> TransformCx<'_, 's, '_> {
     }
 
     fn apply(&mut self, semantics: &Semantics) -> Outcome {
-        self.take_operands()?;
+        self.take_operands(semantics.allows_repeats)?;
         if semantics.access == Access::Reads {
             return (semantics.apply)(self);
         }

@@ -38,7 +38,7 @@ ops! {
             this.require(are_paired, "needs at least one matcher, and one action for each")
         })
         .verify_symbol_uses(verify_foreach_match)
-        .extension(Semantics::reading(run_foreach_match).consumes(Consumes::FirstOperand))
+        .extension(Semantics::reading(run_foreach_match).consumes(Consumes::FirstOperand).allowing_repeats())
     }
 
     /// Runs a matcher on each op at or under the root, and concatenates what it yields for the hits.

@@ -11,6 +11,8 @@ mod params;
 mod positions;
 mod registered_pass;
 mod rewriting;
+#[cfg(feature = "lowering")]
+mod schedules;
 mod sequences;
 
 pub use alternatives::Alternatives;
@@ -34,6 +36,8 @@ pub use positions::{GetOperand, GetResult, Positional};
 pub use registered_pass::ApplyRegisteredPass;
 pub(crate) use registered_pass::ParamOperand;
 pub use rewriting::{Apply, ApplyCse, ApplyDce, ApplyLicm, ApplyPatterns, CanonicalizationPatterns};
+#[cfg(feature = "lowering")]
+pub use schedules::*;
 pub use sequences::{FailureMode, Include, NamedSequence, Sequence, Yield};
 
 use crate::Semantics;
@@ -52,6 +56,8 @@ pub(crate) fn all() -> impl Iterator<Item = OpDef> {
         registered_pass::definitions,
         rewriting::definitions,
         loops::definitions,
+        #[cfg(feature = "lowering")]
+        schedules::definitions,
     ];
     families.into_iter().flat_map(|definitions| definitions())
 }

@@ -1,6 +1,7 @@
 //! Ops that find payload ops, and test them.
 
 use hashbrown::HashSet;
+use isopass_dialects::linalg::Structured;
 use isopass_ir::def::{AttrConstraint, OpDef, OpName, Traits};
 use isopass_ir::{Attr, Body, Context, Ident, Op, Type, keywords, ops};
 
@@ -101,6 +102,17 @@ fn op_names(ctx: &Context, names: &[Attr]) -> Vec<OpName> {
     names.iter().filter_map(|&name| ctx.as_string(name)).map(|name| ctx.op_name(ctx.bytes(name))).collect()
 }
 
+fn has_interface(body: &Body, op: Op, interface: MatchInterface) -> bool {
+    match interface {
+        MatchInterface::LinalgOp => Structured::of(body, op).is_some(),
+        MatchInterface::LoopLike => body.has_traits(op, Traits::LOOP),
+        #[cfg(feature = "lowering")]
+        MatchInterface::Tiling => isopass_lowering::tiling::Tileable::of(body, op).is_some(),
+        #[cfg(not(feature = "lowering"))]
+        MatchInterface::Tiling => false,
+    }
+}
+
 fn search(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
     let (ctx, this) = (cx.ctx(), cx.view(Match::new));
     let target = cx.single_op(Match::TARGET)?;
@@ -112,8 +124,7 @@ fn search(cx: &mut TransformCx<'_, '_, '_>) -> Outcome {
         this.filter_operand_types().map(|all| all.iter().filter_map(|&ty| ctx.as_type(ty)).collect());
     let fits = |body: &Body, op: Op| {
         names.as_ref().is_none_or(|names| names.contains(&body.info(op).id()))
-            // No op of ours has either of the other interfaces.
-            && interface.is_none_or(|wanted| wanted == MatchInterface::LoopLike && body.has_traits(op, Traits::LOOP))
+            && interface.is_none_or(|wanted| has_interface(body, op, wanted))
             && attrs.iter().all(|&(name, value)| body.attr(op, &ctx.text(name)) == Some(value))
             && result.is_none_or(|ty| body.result_types(op).eq([ty]))
     };
