@@ -85,7 +85,16 @@ impl OpPrinter<'_> {
         self.value(value);
         self.text(": ");
         self.ty(body.ty(value));
-        self.entries_if_any(attrs);
+        if self.names.is_some() {
+            self.entries_if_any(attrs);
+        } else {
+            // As in mlir-opt, an affine map that is mentioned only here gets no alias.
+            let ctx = body.ctx();
+            attrs
+                .iter()
+                .filter(|entry| ctx.as_affine_map(entry.1).is_none())
+                .for_each(|entry| self.attr(entry.1));
+        }
         self.argument_loc(body.value_loc(value));
     }
 
