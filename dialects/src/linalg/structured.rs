@@ -198,7 +198,12 @@ impl<'b> Structured<'b> {
     /// The trip count of each loop of a structured op. Each loop starts at 0 and steps by 1.
     pub fn loop_sizes(rewriter: &mut Rewriter<'_>, op: Op) -> MixedList {
         let sources = Structured::new(rewriter, op).loop_sources();
-        sources.iter().map(|&source| source_size(rewriter, op, source)).collect()
+        // As in mlir-opt, the sizes are asked for in the order of the operands.
+        let mut order: SmallVec<[usize; 8]> = (0..sources.len()).collect();
+        order.sort_unstable_by_key(|&position| sources[position]);
+        let mut sizes: MixedList = sources.iter().map(|_| Mixed::Static(0)).collect();
+        order.iter().for_each(|&position| sizes[position] = source_size(rewriter, op, sources[position]));
+        sizes
     }
 
     /// Whether it would verify with these operands, which differ from its own only in their sizes and layouts.

@@ -2,7 +2,7 @@
 
 use isopass_dialects::linalg::{self, Generic, Structured};
 use isopass_ir::{AffineMap, Body, Op, Rewriter};
-use isopass_passes::{PatternSet, tags};
+use isopass_passes::tags;
 use isopass_runtime::{PassCx, PassDef, Rewrite, Tag};
 
 static GENERALIZE: Rewrite = Rewrite::new(Tag::APPLY_PATTERN, "LinalgGeneralizationPattern");
@@ -10,13 +10,13 @@ static GENERALIZE: Rewrite = Rewrite::new(Tag::APPLY_PATTERN, "LinalgGeneralizat
 pub(super) fn pass() -> PassDef {
     let summary = "Spells out the maps, loops and payload of each named linalg op";
     let pass = PassDef::new("linalg-generalize-named-ops", summary, |setup| {
-        let only_folds = PatternSet::new(setup.ctx(), Vec::new());
+        let only_folds = super::Tidying::new(setup.ctx(), &[]);
         Ok(move |cx: &mut PassCx<'_>| {
             super::rewrite_each(cx, &GENERALIZE, is_named, |rewriter, op| {
                 generalize(rewriter, op);
                 Ok(())
             })?;
-            super::tidy(cx, &only_folds)
+            only_folds.run(cx)
         })
     });
     pass.with_class_name("LinalgGeneralizeNamedOpsPass").with_tags(tags::GREEDY_DRIVER).body_local()

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use isopass_dialects::affine::{self, Application, Role};
 use isopass_dialects::linalg::{self, IteratorType, Structured, element_type};
-use isopass_dialects::{arith, memref, scf};
+use isopass_dialects::{arith, memref, scf, tensor};
 use isopass_ir::def::Traits;
 use isopass_ir::{
     AffineExpr, AffineMap, Block, Body, InsertPoint, MatchResult, Mixed, MixedList, Op, Rewriter, Type,
@@ -12,6 +12,8 @@ use isopass_ir::{
 use isopass_passes::tags;
 use isopass_runtime::{PassCx, PassDef, Rewrite, Tag};
 use smallvec::SmallVec;
+
+use super::Tidying;
 
 static LOWER: Rewrite = Rewrite::new(Tag::APPLY_PATTERN, "LinalgRewritePattern");
 
@@ -47,14 +49,14 @@ pub(super) fn passes() -> [PassDef; 3] {
 
 fn pass(name: &'static str, summary: &'static str, style: Style) -> PassDef {
     let pass = PassDef::new(name, summary, move |setup| {
-        let patterns = super::size_patterns(setup.ctx());
+        let tidying = Tidying::new(setup.ctx(), &[memref::DIM, tensor::Dim::KEY, affine::Apply::KEY]);
         Ok(move |cx: &mut PassCx<'_>| {
             let (anchor, mut constants) = (cx.anchor(), HashMap::new());
             super::rewrite_each(cx, &LOWER, is_on_memrefs, |rewriter, op| {
                 let home = home_of_constants(rewriter, op, anchor).ok_or("the op is in no block")?;
                 Nest { style, home, constants: &mut constants, counters: Values::new() }.lower(rewriter, op)
             })?;
-            super::tidy(cx, &patterns)
+            tidying.run(cx)
         })
     });
     pass.with_tags(tags::GREEDY_DRIVER).body_local()

@@ -5,9 +5,11 @@ mod fusion;
 mod generalize;
 mod interchange;
 mod loops;
+mod padding;
 mod slots;
+mod unit_dims;
 
-use isopass_dialects::{memref, tensor};
+use isopass_ir::def::{OpKey, Traits};
 use isopass_ir::{Body, Context, MatchResult, Op, Rewriter, WalkOrder};
 use isopass_passes::{GreedyConfig, PatternSet, apply_greedily};
 use isopass_runtime::{Failure, PassCx, PassDef, Rewrite};
@@ -18,7 +20,9 @@ pub use interchange::interchange;
 use crate::memref_views::is_untidy;
 
 pub(crate) fn passes() -> impl Iterator<Item = PassDef> {
-    [elementwise::pass(), fusion::pass(), generalize::pass()].into_iter().chain(loops::passes())
+    [elementwise::pass(), fusion::pass(), generalize::pass(), unit_dims::pass()]
+        .into_iter()
+        .chain(loops::passes())
 }
 
 /// Rewrites each chosen op as one action, inner ones first. An op whose rewrite fails stays.
@@ -39,22 +43,36 @@ fn rewrite_each(
     Ok(())
 }
 
-/// The patterns that find the sizes which bound loops.
-fn size_patterns(ctx: &Context) -> PatternSet {
-    let roots = [memref::DIM, tensor::Dim::KEY].map(|key| ctx.op_info(ctx.op_of(key)));
-    PatternSet::new(
-        ctx,
-        roots.into_iter().flat_map(|root| ctx.canonical_patterns(root)).cloned().collect::<Vec<_>>(),
-    )
+/// Folds, erases dead ops and applies the canonical patterns of some ops, as the namesakes of these passes in mlir-opt
+/// do at their end.
+struct Tidying {
+    roots: &'static [OpKey],
+    patterns: PatternSet,
 }
 
-/// Folds, erases dead ops and applies the patterns, as the namesakes of these passes in mlir-opt do. A function in
-/// which nothing is dead or folds costs one walk.
-fn tidy(cx: &mut PassCx<'_>, patterns: &PatternSet) -> Result<(), Failure> {
-    let anchor = cx.anchor();
-    let (task, body) = cx.split();
-    if body.walk(anchor, WalkOrder::Pre).skip(1).any(|op| is_untidy(body, op)) {
-        apply_greedily(task, body, anchor, patterns, &GreedyConfig::default())?;
+impl Tidying {
+    fn new(ctx: &Context, roots: &'static [OpKey]) -> Self {
+        let patterns = PatternSet::by_op(ctx, move |ctx, info| {
+            ctx.canonical_patterns(info)
+                .filter(|_| roots.iter().any(|&root| info.is(root)))
+                .cloned()
+                .collect()
+        });
+        Self { roots, patterns }
     }
-    Ok(())
+
+    /// A function that has none of those ops, and in which nothing is dead or folds, costs one walk.
+    fn run(&self, cx: &mut PassCx<'_>) -> Result<(), Failure> {
+        let anchor = cx.anchor();
+        let (task, body) = cx.split();
+        let is_inner_constant =
+            |op| body.has_traits(op, Traits::CONSTANT) && body.parent_op(op) != Some(anchor);
+        let may_change = |op| {
+            self.roots.iter().any(|&root| body.is(op, root)) || is_inner_constant(op) || is_untidy(body, op)
+        };
+        if body.walk(anchor, WalkOrder::Pre).skip(1).any(may_change) {
+            apply_greedily(task, body, anchor, &self.patterns, &GreedyConfig::default())?;
+        }
+        Ok(())
+    }
 }

@@ -1,7 +1,7 @@
 //! Editing the operands of a `linalg.generic` together with their maps and the payload's arguments.
 
 use isopass_dialects::linalg::{self, Generic, InsOuts, Structured, operand_shape};
-use isopass_ir::{AffineMap, Attr, Block, Body, Context, Op, Rewriter, Value};
+use isopass_ir::{AffineMap, Attr, Block, Body, Context, Op, Rewriter, Type, Value};
 use smallvec::SmallVec;
 
 /// One operand of a `generic`.
@@ -93,5 +93,21 @@ pub(super) fn counters(body: &Body, op: Op) -> SmallVec<[(Op, usize); 4]> {
 
 /// Builds the counter of a loop.
 pub(super) fn counter(rewriter: &mut Rewriter<'_>, position: usize) -> Value {
-    linalg::Index::build(rewriter, position as i64).result(isopass_ir::Type::INDEX).value()
+    linalg::Index::build(rewriter, position as i64).result(Type::INDEX).value()
+}
+
+/// Gives a result another type. Its users get what `restore` makes of it, which has the old type.
+pub(super) fn retype_result(
+    rewriter: &mut Rewriter<'_>,
+    result: Value,
+    ty: Type,
+    restore: impl FnOnce(&mut Rewriter<'_>) -> Value,
+) {
+    if rewriter.ty(result) == ty {
+        return;
+    }
+    let uses: SmallVec<[_; 4]> = rewriter.uses(result).collect();
+    rewriter.set_type(result, ty);
+    let as_before = restore(rewriter);
+    uses.iter().rev().for_each(|used| rewriter.set_operand(used.op, used.index, as_before));
 }

@@ -9,7 +9,7 @@ use isopass_dialects::linalg::{Generic, Index, Structured};
 use isopass_dialects::shaped::index_value;
 use isopass_ir::{
     AffineMap, Body, Context, InsertPoint, MatchResult, MixedList, NoMatch, Op, Rewriter, Value, ValueDef,
-    ensure,
+    WalkOrder, ensure,
 };
 
 use super::{MOST_OPERANDS, MOST_PAYLOAD_OPS, has_one_use};
@@ -58,7 +58,7 @@ fn plan(
     ensure(this.is_parallel(), "the producer has a reduction")?;
     ensure(!body.is_within(consumer, producer), "the ops form a cycle")?;
     let is_small = body.operands(producer).len() + body.operands(consumer).len() <= MOST_OPERANDS
-        && body.walk_block(this.payload(), isopass_ir::WalkOrder::Pre).nth(MOST_PAYLOAD_OPS).is_none();
+        && body.walk_block(this.payload(), WalkOrder::Pre).nth(MOST_PAYLOAD_OPS).is_none();
     ensure(is_small, "the fused op would be too large")?;
     ensure(body.is_effect_free(producer), "the producer's payload has effects")?;
 

@@ -9,13 +9,13 @@ use isopass_dialects::shaped::{Groups, all_compatible, are_natural, index_value}
 use isopass_dialects::tensor::{self, CollapseShape, ExpandShape, Ranked, Regrouping};
 use isopass_ir::{
     AffineExpr, AffineMap, Body, InsertPoint, MatchResult, Mixed, MixedList, NoMatch, Op, Rewriter, Shape,
-    Value, ValueDef, ensure,
+    Type, Value, ValueDef, ensure,
 };
 use smallvec::SmallVec;
 
 use super::has_one_use;
 use crate::linalg::generalize;
-use crate::linalg::slots::{counter, counters};
+use crate::linalg::slots::{counter, counters, retype_result};
 
 /// Has a structured op read what one of its inputs was collapsed from.
 pub(super) fn sink_collapse(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
@@ -220,10 +220,11 @@ impl Expansion {
         };
         let step =
             AffineMap::new(2, 1, vec![&AffineExpr::dim(0) + &(&AffineExpr::dim(1) * &AffineExpr::symbol(0))]);
-        let mut so_far = Mixed::Dynamic(counter(rewriter, new.start));
-        for (inner, &size) in new.zip(sizes).skip(1) {
-            let inner = Mixed::Dynamic(counter(rewriter, inner));
-            so_far = affine::apply_map(rewriter, &step, &[inner, so_far, size])[0];
+        let mut inner_first: SmallVec<[Value; 4]> =
+            new.rev().map(|position| counter(rewriter, position)).collect();
+        let mut so_far = Mixed::Dynamic(inner_first.pop().expect("a split loop has parts"));
+        for (&inner, &size) in inner_first.iter().rev().zip(&sizes[1..]) {
+            so_far = affine::apply_map(rewriter, &step, &[inner.into(), so_far, size])[0];
         }
         let value = index_value(rewriter, so_far);
         rewriter.replace_op(index, &[value]);
@@ -231,23 +232,14 @@ impl Expansion {
 }
 
 /// Gives a result its expanded type, and its users the tensor that they had.
-fn collapse_for_users(
-    rewriter: &mut Rewriter<'_>,
-    result: Value,
-    expanded: isopass_ir::Type,
-    groups: &Groups,
-) {
+fn collapse_for_users(rewriter: &mut Rewriter<'_>, result: Value, expanded: Type, groups: &Groups) {
     let old_type = rewriter.ty(result);
-    if old_type == expanded {
-        return;
-    }
-    rewriter.set_type(result, expanded);
-    let new = Ranked::of(rewriter, result);
-    let ty = new.with_shape(rewriter.ctx(), &groups.collapse(new.shape));
-    let collapsed = Regrouping::build_to(rewriter, result, groups, None, ty);
-    let (collapse, as_before) =
-        (rewriter.defining_op(collapsed), tensor::cast(rewriter, collapsed, old_type));
-    rewriter.replace_uses_if(result, as_before, |_, used| Some(used.op) != collapse);
+    retype_result(rewriter, result, expanded, |rewriter| {
+        let new = Ranked::of(rewriter, result);
+        let ty = new.with_shape(rewriter.ctx(), &groups.collapse(new.shape));
+        let collapsed = Regrouping::build_to(rewriter, result, groups, None, ty);
+        tensor::cast(rewriter, collapsed, old_type)
+    });
 }
 
 fn loops_in(map: &AffineMap) -> impl Iterator<Item = usize> {

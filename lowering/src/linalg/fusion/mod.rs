@@ -17,8 +17,8 @@ use isopass_passes::{GreedyConfig, PatternSet, apply_greedily, tags};
 use isopass_runtime::{PassCx, PassDef};
 
 /// A fusion takes time in proportion to the fused op, so these limits keep a long chain from taking quadratic time.
-const MOST_OPERANDS: usize = 128;
-const MOST_PAYLOAD_OPS: usize = 256;
+const MOST_OPERANDS: usize = 256;
+const MOST_PAYLOAD_OPS: usize = 512;
 
 pub(super) fn pass() -> PassDef {
     let summary = "Fuses each elementwise linalg.generic on tensors into the one that uses it";
@@ -34,7 +34,7 @@ pub(super) fn pass() -> PassDef {
 }
 
 fn patterns_of(ctx: &Context, info: &OpInfo) -> Vec<Pattern> {
-    let is = |key: OpKey| info.name() == key.name();
+    let is = |key: OpKey| info.is(key);
     let is_structured = info.interface::<Structure>().is_some();
     let mut patterns = Vec::new();
     if is(Generic::KEY) {
@@ -63,9 +63,14 @@ fn patterns_of(ctx: &Context, info: &OpInfo) -> Vec<Pattern> {
     patterns
 }
 
-/// The canonical patterns that apply to all structured ops.
-const SIZE_PATTERNS: [&str; 3] =
-    ["EraseDeadLinalgOp", "InferStaticShapeOfOperands", "FoldTensorCastConsumerOp"];
+/// The canonical patterns that tell linalg ops their static sizes, or erase those with no elements.
+const SIZE_PATTERNS: [&str; 5] = [
+    "EraseDeadLinalgOp",
+    "InferStaticShapeOfOperands",
+    "FoldTensorCastConsumerOp",
+    "FoldTensorCastPackOp",
+    "FoldTensorCastUnPackOp",
+];
 
 /// Whether all results of an op have one use between them.
 fn has_one_use(body: &Body, op: Op) -> bool {

@@ -2,11 +2,10 @@
 
 use isopass_dialects::shaped::{Groups, count_dynamic};
 use isopass_dialects::tensor::{self, CollapseShape, ExpandShape, Pad, Ranked, Regrouping};
-use isopass_ir::{
-    Body, InsertPoint, MatchResult, Mixed, MixedList, NoMatch, Op, Pattern, Rewriter, Shape, Type, TypeList,
-    Value, ensure,
-};
+use isopass_ir::{Body, MatchResult, Mixed, MixedList, NoMatch, Op, Pattern, Rewriter, Shape, ensure};
 use smallvec::SmallVec;
+
+use crate::linalg::padding::Padding;
 
 pub(super) fn of_expand_shape() -> [Pattern; 2] {
     [
@@ -71,7 +70,7 @@ fn pad_before_collapse(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let collapse = CollapseShape::defining(rewriter, pad.source()).ok_or("the source is no collapse")?;
     ensure(rewriter.has_one_use(pad.source()), "the collapse has other uses")?;
     let (source, groups) = (collapse.src(), collapse.groups().ok_or("the groups are malformed")?);
-    let padding = Padding::of(rewriter, op, &groups)?;
+    let padding = expanded_padding(rewriter, op, &groups)?;
     let (from, ty) = (Ranked::of(rewriter, source), rewriter.ty(pad.result()));
     let (mut shape, padded) = (Shape::from_slice(from.shape), Ranked::of(rewriter, pad.result()));
     for (group, &size) in groups.iter().zip(padded.shape).filter(|(group, _)| group.len() == 1) {
@@ -90,7 +89,7 @@ fn expand_before_pad(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let pad = Pad::defining(rewriter, expand.src()).ok_or("the source is no pad")?;
     ensure(rewriter.has_one_use(expand.src()), "the pad has other uses")?;
     let (source, groups) = (pad.source(), expand.groups().ok_or("the groups are malformed")?);
-    let padding = Padding::of(rewriter, pad.op, &groups)?;
+    let padding = expanded_padding(rewriter, pad.op, &groups)?;
     let (mut sizes, ty, from) = (expand.sizes(), rewriter.ty(expand.result()), Ranked::of(rewriter, source));
     ensure(*sizes.numbers() == *Ranked::of(rewriter, expand.result()).shape, "the type lacks a static size")?;
     let collapsed = groups.collapse(&sizes.numbers());
@@ -108,39 +107,16 @@ fn expand_before_pad(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 }
 
 /// What a `pad` adds, for the expanded form of its source.
-struct Padding {
-    low: MixedList,
-    high: MixedList,
-    value: Value,
-    nofold: bool,
-}
-
-impl Padding {
-    fn of(body: &Body, op: Op, groups: &Groups) -> Result<Self, NoMatch> {
-        let pad = Pad::new(body, op);
-        let value = pad.constant_padding().filter(|&value| !body.is_defined_within(value, op));
-        let value = value.ok_or("the padding is not one value from outside")?;
-        ensure(!groups.is_empty() && body.is_effect_free(op), "the pad has rank 0, or effects")?;
-        let spread = |amounts: MixedList| {
-            let pairs = || groups.iter().zip(amounts.iter().copied());
-            ensure(
-                pairs().all(|(group, amount)| group.len() == 1 || amount == Mixed::Static(0)),
-                "a reshaped dimension is padded",
-            )?;
-            Ok::<_, NoMatch>(pairs().flat_map(|(group, amount)| group.clone().map(move |_| amount)).collect())
-        };
-        Ok(Self { low: spread(pad.low())?, high: spread(pad.high())?, value, nofold: pad.nofold() })
+fn expanded_padding(body: &Body, pad: Op, groups: &Groups) -> Result<Padding, NoMatch> {
+    ensure(!groups.is_empty(), "the pad has rank 0")?;
+    let mut padding = Padding::of(body, pad)?;
+    for amounts in [&mut padding.low, &mut padding.high] {
+        let pairs = || groups.iter().zip(amounts.iter().copied());
+        ensure(
+            pairs().all(|(group, amount)| group.len() == 1 || amount == Mixed::Static(0)),
+            "a reshaped dimension is padded",
+        )?;
+        *amounts = pairs().flat_map(|(group, amount)| group.clone().map(move |_| amount)).collect();
     }
-
-    fn build(&self, rewriter: &mut Rewriter<'_>, source: Value, ty: Type) -> Value {
-        let op = Pad::build(rewriter, source, &self.low, &self.high)
-            .set(Pad::NOFOLD, self.nofold)
-            .result(ty)
-            .finish();
-        let pad = Pad::new(rewriter, op);
-        let (region, result) = (pad.region(), pad.result());
-        let block = rewriter.add_block_with(region, &TypeList::from_elem(Type::INDEX, self.low.len()));
-        tensor::Yield::build(&mut rewriter.at(InsertPoint::End(block)), self.value).finish();
-        result
-    }
+    Ok(padding)
 }
