@@ -1,5 +1,7 @@
 //! Writes a function of tensor ops. It knows each shape, and tells the types and operands only a part of that.
 
+pub(super) mod linalg;
+
 use std::fmt::Write;
 
 use fastrand::Rng;
@@ -27,7 +29,7 @@ impl Tensor {
 }
 
 pub(super) fn function(seed: u64) -> String {
-    let mut writer = Writer { rng: Rng::with_seed(seed), text: String::new(), names: 0, results: Vec::new() };
+    let mut writer = Writer::new(seed);
     let shape: Vec<usize> = (0..writer.rng.usize(1..=3)).map(|_| writer.size()).collect();
     let mut tensor = writer.fresh(&shape);
     for _ in 0..STEPS {
@@ -44,11 +46,7 @@ pub(super) fn function(seed: u64) -> String {
         };
         writer.observe(&tensor);
     }
-    writer.results.push((tensor.name.clone(), tensor.ty()));
-    let arguments = list((0..ARGUMENTS).map(|number| format!("%n{number}: index")));
-    let (names, types): (Vec<_>, Vec<_>) = writer.results.into_iter().unzip();
-    let (names, types) = (list(names), list(types));
-    format!("func.func @main({arguments}) -> ({types}) {{\n{}return {names} : {types}\n}}\n", writer.text)
+    writer.finish(&tensor)
 }
 
 fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
@@ -69,6 +67,19 @@ struct Writer {
 }
 
 impl Writer {
+    fn new(seed: u64) -> Self {
+        Self { rng: Rng::with_seed(seed), text: String::new(), names: 0, results: Vec::new() }
+    }
+
+    /// The function, which returns this tensor last.
+    fn finish(mut self, tensor: &Tensor) -> String {
+        self.results.push((tensor.name.clone(), tensor.ty()));
+        let arguments = list((0..ARGUMENTS).map(|number| format!("%n{number}: index")));
+        let (names, types): (Vec<_>, Vec<_>) = self.results.into_iter().unzip();
+        let (names, types) = (list(names), list(types));
+        format!("func.func @main({arguments}) -> ({types}) {{\n{}return {names} : {types}\n}}\n", self.text)
+    }
+
     fn define(&mut self, op: &str) -> String {
         self.names += 1;
         writeln!(self.text, "%{} = {op}", self.names).unwrap();

@@ -1,12 +1,18 @@
 //! Runs a function on tensors of `index`. A scalar is a tensor of rank 0.
 
+mod linalg;
+
 use std::collections::HashMap;
 
+use isopass::dialects::linalg::{Index, Structured};
 use isopass::dialects::shaped::{Slice, all_compatible};
 use isopass::dialects::{affine, scf, tensor};
 use isopass::ir::{Attr, Block, Body, Mixed, Op, Region, Value};
 
 use super::ARGUMENTS;
+
+/// The elements of a `tensor.empty`. No generated program lets them reach a result.
+const UNSPECIFIED: i64 = -987_654_321;
 
 #[derive(Clone, PartialEq, Debug)]
 pub(super) struct Tensor {
@@ -24,6 +30,11 @@ impl Tensor {
 
     fn generated(shape: Vec<i64>, element: impl FnMut(Vec<i64>) -> Outcome<i64>) -> Outcome<Self> {
         Ok(Self { elements: all_indices(&shape).into_iter().map(element).collect::<Outcome<_>>()?, shape })
+    }
+
+    fn combined(&self, other: &Self, combine: fn(i64, i64) -> i64) -> Self {
+        let elements = self.elements.iter().zip(&other.elements).map(|(&a, &b)| combine(a, b)).collect();
+        Self { shape: self.shape.clone(), elements }
     }
 
     fn position(&self, indices: &[i64]) -> Outcome<usize> {
@@ -46,13 +57,15 @@ fn all_indices(shape: &[i64]) -> Vec<Vec<i64>> {
 pub(super) fn function(module: &Body) -> Outcome<Vec<Tensor>> {
     let (body, function) = module.resolve(module.children(module.root()).next().unwrap());
     let arguments = (0..ARGUMENTS as i64).map(Tensor::scalar).collect();
-    Machine { body, values: HashMap::new() }
+    Machine { body, values: HashMap::new(), point: Vec::new() }
         .run(body.entry_block(body.region(function, 0)).unwrap(), arguments)
 }
 
 struct Machine<'b> {
     body: &'b Body,
     values: HashMap<Value, Tensor>,
+    /// The counters of the structured op that is running.
+    point: Vec<i64>,
 }
 
 impl Machine<'_> {
@@ -62,8 +75,14 @@ impl Machine<'_> {
             self.set(argument, tensor)?;
         }
         for op in body.ops(block).filter(|&op| op != end) {
-            let result = self.compute(op)?;
-            self.set(body.result(op, 0), result)?;
+            let results = if Structured::of(body, op).is_some() {
+                self.structured(op)?
+            } else {
+                vec![self.compute(op)?]
+            };
+            for (value, tensor) in body.results(op).zip(results) {
+                self.set(value, tensor)?;
+            }
         }
         Ok(body.operands(end).map(|value| self.values[&value].clone()).collect())
     }
@@ -126,8 +145,10 @@ impl Machine<'_> {
         let reshaped = |shape| Tensor { shape, elements: operands[0].elements.clone() };
         Ok(match body.op_name(op) {
             "arith.constant" => self.constant(body.constant(body.result(op, 0)).unwrap(), &declared)?,
-            "arith.addi" => Tensor::scalar(scalars(0).iter().sum()),
-            "arith.muli" => Tensor::scalar(scalars(0).iter().product()),
+            "arith.addi" => operands[0].combined(&operands[1], i64::wrapping_add),
+            "arith.muli" => operands[0].combined(&operands[1], i64::wrapping_mul),
+            "linalg.index" => Tensor::scalar(self.point[Index::new(body, op).dim() as usize]),
+            "tensor.empty" => Tensor::generated(with_sizes(scalars(0)), |_| Ok(UNSPECIFIED))?,
             "affine.apply" => {
                 let (map, inputs) = (affine::OfMap::new(body, op).map(), scalars(0));
                 let (dims, symbols) = inputs.split_at(map.dims() as usize);
