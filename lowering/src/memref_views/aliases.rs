@@ -2,7 +2,7 @@
 
 use isopass_dialects::memref::{self, CollapseShape, ExpandShape, Geometry, Ranked, SubView};
 use isopass_dialects::shaped::{Slice, index_value};
-use isopass_dialects::{affine, arith};
+use isopass_dialects::{affine, arith, vector};
 use isopass_ir::def::OpKey;
 use isopass_ir::{
     AffineExpr, Body, MatchResult, Mixed, MixedList, NoMatch, Op, Pattern, Rewriter, TypeKind, Value, ensure,
@@ -10,6 +10,7 @@ use isopass_ir::{
 use smallvec::SmallVec;
 
 use super::layout::{Layout, is_strided, product};
+use crate::vector::Access;
 
 pub(super) const VIEWS: [OpKey; 3] = [SubView::KEY, ExpandShape::KEY, CollapseShape::KEY];
 
@@ -45,7 +46,41 @@ pub fn patterns() -> Vec<Pattern> {
             pattern.root(access).fed_by(operand, view)
         }));
     }
+    for (transfer, operand) in [
+        (vector::TransferRead::KEY, vector::TransferRead::BASE),
+        (vector::TransferWrite::KEY, vector::TransferWrite::BASE),
+    ] {
+        patterns.extend(views.map(|(name, view, resolve)| {
+            let pattern = Pattern::new(name, move |rewriter, op| bypass_in_transfer(rewriter, op, resolve));
+            pattern.root(transfer).fed_by(operand, view)
+        }));
+    }
     patterns
+}
+
+fn bypass_in_transfer(rewriter: &mut Rewriter<'_>, op: Op, resolve: Resolve) -> MatchResult {
+    let mut access = Access::of(rewriter, op)?;
+    ensure(vector::Mask::around(rewriter, op).is_none(), "it is in a vector.mask")?;
+    ensure(access.base_element(rewriter) == Some(access.vector.element), "its base has other elements")?;
+    let view = rewriter.defining_op(access.base).ok_or("the memref is no view")?;
+    ensure(rewriter.operands(view).all(|source| source != access.base), "it is a view of itself")?;
+    for run in &mut access.runs {
+        let Some(axis) = run.axis else { continue };
+        ensure(run.is_in_bounds, "it stops at the bounds of the view")?;
+        run.axis = Some(axis_in_source(rewriter, view, axis).ok_or("the vector would cover other elements")?);
+    }
+    (access.base, access.indices) = resolve(rewriter, view, &access.indices)?;
+    let direct = access.build(rewriter);
+    rewriter.replace_with(op, direct);
+    Ok(())
+}
+
+/// The dimension of a view's source in which a step is the same as one in this dimension of the view.
+fn axis_in_source(body: &Body, view: Op, axis: usize) -> Option<usize> {
+    if let Some(subview) = SubView::of(body, view) {
+        return Some(subview.kept_dimensions()?[axis]).filter(|&kept| subview.strides()[kept].is(body, 1));
+    }
+    ExpandShape::of(body, view)?.groups()?.iter().position(|group| group.end == axis + 1)
 }
 
 fn bypass(rewriter: &mut Rewriter<'_>, op: Op, operand: usize, resolve: Resolve) -> MatchResult {

@@ -9,31 +9,31 @@ use isopass_passes::conversion::Values;
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy)]
-pub(super) enum Direction {
+pub(crate) enum Direction {
     Read { padding: Value },
     Write { value: Value },
 }
 
 /// How one dimension of the vector runs through the base.
 #[derive(Clone, Copy)]
-pub(super) struct Run {
+pub(crate) struct Run {
     /// The dimension of the base, unless the element is repeated.
-    pub(super) axis: Option<usize>,
-    pub(super) is_in_bounds: bool,
+    pub(crate) axis: Option<usize>,
+    pub(crate) is_in_bounds: bool,
 }
 
 #[derive(Clone)]
-pub(super) struct Access {
-    pub(super) direction: Direction,
-    pub(super) base: Value,
-    pub(super) indices: Values,
-    pub(super) vector: Vector,
-    pub(super) runs: SmallVec<[Run; 4]>,
-    pub(super) mask: Option<Value>,
+pub(crate) struct Access {
+    pub(crate) direction: Direction,
+    pub(crate) base: Value,
+    pub(crate) indices: Values,
+    pub(crate) vector: Vector,
+    pub(crate) runs: SmallVec<[Run; 4]>,
+    pub(crate) mask: Option<Value>,
 }
 
 impl Access {
-    pub(super) fn of(body: &Body, op: Op) -> Result<Self, NoMatch> {
+    pub(crate) fn of(body: &Body, op: Op) -> Result<Self, NoMatch> {
         let transfer = Transfer::of(body, op).ok_or("it is no transfer")?;
         let direction = match TransferRead::of(body, op) {
             Some(read) => Direction::Read { padding: read.padding() },
@@ -53,7 +53,7 @@ impl Access {
         })
     }
 
-    pub(super) fn build(&self, rewriter: &mut Rewriter<'_>) -> Op {
+    pub(crate) fn build(&self, rewriter: &mut Rewriter<'_>) -> Op {
         let result =
             |run: &Run| run.axis.map_or(AffineExpr::constant(0), |axis| AffineExpr::dim(axis as u32));
         let map = AffineMap::new(self.indices.len() as u32, 0, self.runs.iter().map(result).collect());
@@ -76,27 +76,27 @@ impl Access {
         }
     }
 
-    pub(super) fn is_on_tensor(&self, body: &Body) -> bool {
+    pub(crate) fn is_on_tensor(&self, body: &Body) -> bool {
         matches!(body.ctx().type_kind(body.ty(self.base)), TypeKind::Tensor { .. })
     }
 
-    pub(super) fn base_element(&self, body: &Body) -> Option<Type> {
+    pub(crate) fn base_element(&self, body: &Body) -> Option<Type> {
         body.ctx().element_type(body.ty(self.base))
     }
 
     /// Whether each element of the vector is one of the base.
-    pub(super) fn is_of_scalars(&self, body: &Body) -> bool {
+    pub(crate) fn is_of_scalars(&self, body: &Body) -> bool {
         self.base_element(body) == Some(self.vector.element)
     }
 
     /// Whether it neither repeats nor permutes. The mask then has the shape of the vector.
-    pub(super) fn is_in_order(&self) -> bool {
+    pub(crate) fn is_in_order(&self) -> bool {
         self.runs.iter().all(|run| run.axis.is_some()) && self.runs.is_sorted_by_key(|run| run.axis)
     }
 
     /// Whether a row lies in a memref as it does in a register. LLVM packs the bits of a vector of `i1` or `i24`, while
     /// a memref pads each element.
-    pub(super) fn has_contiguous_rows(&self, body: &Body) -> bool {
+    pub(crate) fn has_contiguous_rows(&self, body: &Body) -> bool {
         let ctx = body.ctx();
         let Some(last) = self.runs.last() else { return true };
         let strides = Geometry::of(ctx, body.ty(self.base)).map(|it| it.strides).unwrap_or_default();
@@ -107,7 +107,7 @@ impl Access {
     }
 
     /// The size of a dimension of the base.
-    pub(super) fn limit(&self, rewriter: &mut Rewriter<'_>, axis: usize) -> Value {
+    pub(crate) fn limit(&self, rewriter: &mut Rewriter<'_>, axis: usize) -> Value {
         let size = tensor::size(rewriter, self.base, axis);
         index_value(rewriter, size)
     }

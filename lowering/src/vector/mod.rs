@@ -17,10 +17,11 @@ mod transfers;
 
 use isopass_dialects::vector::{self, Vector};
 use isopass_ir::def::OpKey;
-use isopass_ir::{Body, MatchResult, Op, Pattern, Rewriter, WalkOrder, ensure};
+use isopass_ir::{Body, Context, MatchResult, Op, Pattern, Rewriter, WalkOrder, ensure};
 use isopass_passes::{GreedyConfig, PatternSet, apply_greedily, tags};
 use isopass_runtime::{Failure, PassCx, PassDef, PassOption, PassSetup, PipelineError};
 
+pub(crate) use self::access::Access;
 pub(crate) use self::build::{ensure_few_elements, ensure_few_rows, positions};
 pub(crate) use self::masked::reduction_pattern as masked_reduction_pattern;
 pub(crate) use self::nest::Lanes;
@@ -67,8 +68,24 @@ pub(crate) struct Choices {
     pub(crate) has_narrow_masks: bool,
 }
 
+/// The canonicalization patterns that spare work, and make nothing that a lowering would turn back.
+const SHORTCUTS: [&str; 12] = [
+    "BroadcastFolder",
+    "CompressStoreFolder",
+    "CreateMaskFolder",
+    "ExpandLoadFolder",
+    "ExtractOpFromBroadcast",
+    "ExtractOpFromCreateMask",
+    "GatherFolder",
+    "MaskedLoadFolder",
+    "MaskedStoreFolder",
+    "ScatterFolder",
+    "ShapeCastBroadcastFolder",
+    "TransposeFolder",
+];
+
 /// The patterns that leave only such vector ops as LLVM has a counterpart for.
-pub(crate) fn unrolling_patterns(choices: Choices) -> Vec<Pattern> {
+pub(crate) fn unrolling_patterns(ctx: &Context, choices: Choices) -> PatternSet {
     let mut patterns = vec![masked::reduction_pattern()];
     patterns.extend(masks::patterns(choices.has_narrow_masks));
     patterns.extend(reductions::patterns(choices.contraction));
@@ -77,7 +94,11 @@ pub(crate) fn unrolling_patterns(choices: Choices) -> Vec<Pattern> {
     patterns.extend(shapes::patterns(choices.transposes_by_shuffle));
     patterns.extend(slices::patterns());
     patterns.extend(transfers::patterns());
-    patterns
+    PatternSet::by_op(ctx, move |ctx, info| {
+        let is_shortcut = |it: &&Pattern| info.dialect_name() == "vector" && SHORTCUTS.contains(&it.name());
+        let lowerings = patterns.iter().filter(|it| it.root_name() == Some(info.name()));
+        ctx.canonical_patterns(info).filter(is_shortcut).chain(lowerings).cloned().collect()
+    })
 }
 
 /// Applies patterns, folds, and erases dead ops. Says whether it met a vector op: without one, it is mostly one walk.
@@ -87,7 +108,10 @@ pub(crate) fn rewrite_greedily(cx: &mut PassCx<'_>, patterns: &PatternSet) -> Re
     let ops = || body.walk(anchor, WalkOrder::Pre).skip(1);
     let has_vector_ops = ops().any(|op| body.info(op).dialect_name() == "vector");
     if has_vector_ops || ops().any(|op| is_untidy(body, op)) {
-        apply_greedily(task, body, anchor, patterns, &GreedyConfig::default())?;
+        // Users come first, so that they fold with an op before it is unrolled.
+        let mut config = GreedyConfig::default();
+        config.top_down = false;
+        apply_greedily(task, body, anchor, patterns, &config)?;
     }
     Ok(has_vector_ops)
 }

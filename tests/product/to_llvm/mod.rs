@@ -3,6 +3,7 @@
 //! In the programs beside this file, a comment `// PRINTS 1 2` says what the line before it prints.
 
 mod complex;
+mod vectors;
 
 use std::fs;
 use std::io::Write;

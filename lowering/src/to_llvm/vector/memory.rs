@@ -1,7 +1,7 @@
 //! Loads and stores of rows.
 
 use isopass_dialects::llvm::{self, GetElementPtr, VectorShape};
-use isopass_dialects::vector::{self, Gather, LoadWithMask, Scatter, StoreWithMask, TypeCast};
+use isopass_dialects::vector::{self, Gather, LoadWithMask, Scatter, StoreWithMask, TypeCast, Vector};
 use isopass_ir::def::OpKey;
 use isopass_ir::{Attr, MatchResult, NoMatch, Op, Type, Value, ensure};
 use isopass_passes::conversion::{Converter, Values};
@@ -42,6 +42,10 @@ impl Site {
     /// Builds the address. It promises nothing about bounds, since a mask may clear all that lies beyond them.
     fn locate(self, cx: &mut Converter<'_>, types: &LlvmTypes, op: Op) -> Result<Place, NoMatch> {
         ensure_row(cx, self.row)?;
+        let lanes = Vector::of(cx, self.row).dims;
+        let agree =
+            cx.operand_types(op).filter_map(|ty| Vector::new(cx.ctx(), ty)).all(|it| it.dims == lanes);
+        ensure(agree, "its vectors have different lanes")?;
         let (ctx, layout) = (cx.ctx(), types.ranked(cx.ctx(), cx.ty(self.base))?);
         let row_type = cx.converted_type(cx.ty(self.row))?;
         let row = VectorShape::of(ctx, row_type).ok_or("LLVM has no such vector")?;

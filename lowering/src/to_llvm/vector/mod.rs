@@ -8,7 +8,7 @@ mod print;
 mod rearrange;
 
 use isopass_dialects::vector::{self, Vector};
-use isopass_ir::{Body, MatchResult, Value, ensure};
+use isopass_ir::{Body, MatchResult, Op, Value, ensure};
 use isopass_passes::conversion::ConversionPattern;
 pub(super) use pass::pass;
 
@@ -50,6 +50,6 @@ fn ensure_row(body: &Body, value: Value) -> MatchResult {
     ensure(Vector::of(body, value).rank() <= 1, "its vector has several dimensions")
 }
 
-fn ensure_unmasked(body: &Body, op: isopass_ir::Op) -> MatchResult {
+fn ensure_unmasked(body: &Body, op: Op) -> MatchResult {
     ensure(vector::Mask::around(body, op).is_none(), "it is in a vector.mask")
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use isopass_passes::conversion::{Conversion, Target};
-use isopass_passes::{PatternSet, tags};
+use isopass_passes::tags;
 use isopass_runtime::{PassCx, PassDef, PassOption, PassSetup, PipelineError};
 
 use crate::to_llvm::{LlvmTypes, Options};
@@ -32,7 +32,7 @@ const TRANSPOSITION: PassOption<String> = PassOption::new(
 pub(in crate::to_llvm) fn pass() -> PassDef {
     let summary = "Unrolls vector ops to rows, and converts those to the llvm dialect";
     let pass = PassDef::new("convert-vector-to-llvm", summary, |setup| {
-        let unrolling = PatternSet::new(setup.ctx(), unrolling_patterns(choices(setup)?));
+        let unrolling = unrolling_patterns(setup.ctx(), choices(setup)?);
         let types = LlvmTypes::new(Options {
             reassociate_reductions: setup.get(&REASSOCIATE)?,
             vector_alignment: setup.get(&VECTOR_ALIGNMENT)?,

@@ -1,0 +1,2 @@
+// RUN: --convert-vector-to-llvm=vector-contract-lowering=llvmintr
+// NO-PEER: mlir-opt has this strategy
