@@ -1,30 +1,53 @@
-//! Times `isopass-opt` beside mlir-opt, file to file and turn about, on a generated module: with a pipeline,
-//! and with a transform script. A time counts only for a right result: every run of `isopass-opt` must give the same
-//! bytes, and those must mean the same as the peer's.
+//! Times `isopass-opt` beside mlir-opt, file to file and turn about, on generated input: a model from tensors to the
+//! llvm dialect, and a module of plain functions with a pipeline and with a transform script. A time counts only for a
+//! right result: every run of `isopass-opt` must give the same bytes, and those must mean the same as the peer's.
 //!
+//! `cargo bench --bench compare -- model` runs only the comparisons whose names contain that word.
 //! `ISOPASS_PEER` names the peer; the default is `mlir-opt-22`. `ISOPASS_RUNNER` names its `mlir-runner-22`.
 
 mod likeness;
+#[path = "../examples/model/generate.rs"]
+mod model;
 mod workload;
 
 use std::error::Error;
+use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 use std::{env, fs};
 
+use model::Layout;
+
+const LAYERS: usize = 96;
+const MODEL_PIPELINE: &str = include_str!("../examples/model/pipeline.txt");
 const FUNCTIONS: usize = 2000;
 const ROUNDS: usize = 5;
 
+/// Takes our output, the peer's, the peer's name and a folder for files, and says how alike the outputs are.
+type Check = fn(&str, &str, &str, &Path) -> Result<String, Box<dyn Error>>;
+
 fn main() -> Result<(), Box<dyn Error>> {
+    let [layered, flat] =
+        [Layout::FunctionForEachLayer, Layout::OneFunction].map(|it| model::model(LAYERS, it));
     let functions = workload::module(FUNCTIONS);
-    compare(&functions, workload::PIPELINE)?;
-    compare(
-        &(functions + include_str!("../examples/transform/clean.mlir")),
-        "builtin.module(transform-interpreter)",
-    )
+    let scripted = functions.clone() + include_str!("../examples/transform/clean.mlir");
+    let comparisons: [(&str, &str, &str, Check); 4] = [
+        ("model with a function for each layer", &layered, MODEL_PIPELINE.trim(), likeness::check_model),
+        ("model in one function", &flat, MODEL_PIPELINE.trim(), likeness::check_model),
+        ("generic passes", &functions, workload::PIPELINE, likeness::check),
+        ("transform script", &scripted, "builtin.module(transform-interpreter)", likeness::check),
+    ];
+    // Cargo adds the flag `--bench`.
+    let wanted = env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
+    for (name, source, pipeline, check) in comparisons.into_iter().filter(|(name, ..)| name.contains(&wanted))
+    {
+        println!("\n== {name}");
+        compare(source, pipeline, check)?;
+    }
+    Ok(())
 }
 
-fn compare(source: &str, pipeline: &str) -> Result<(), Box<dyn Error>> {
+fn compare(source: &str, pipeline: &str, check: Check) -> Result<(), Box<dyn Error>> {
     let folder = tempfile::tempdir()?;
     let path = |name: &str| folder.path().join(name);
     fs::write(path("in.mlir"), source)?;
@@ -68,7 +91,7 @@ fn compare(source: &str, pipeline: &str) -> Result<(), Box<dyn Error>> {
         }
     }
 
-    let likeness = likeness::check(&our_output.unwrap_or_default(), &peer_output, &peer, folder.path())?;
+    let likeness = check(&our_output.unwrap_or_default(), &peer_output, &peer, folder.path())?;
 
     let medians = results.map(|(mut seconds, lines)| {
         seconds.sort_by(f64::total_cmp);

@@ -1,4 +1,4 @@
-//! Checks that two outputs for the workload mean the same.
+//! Checks that two outputs for one input mean the same.
 //!
 //! Right results may differ in form, as in the order of their constants. So the functions whose text differs are
 //! lowered by the peer and run, and must return and store the same numbers.
@@ -43,6 +43,22 @@ pub(crate) fn check(ours: &str, peers: &str, peer: &str, folder: &Path) -> Resul
     Ok(format!("{same} functions have the peer's text, and {other} have another that computes the same"))
 }
 
+/// Runs both lowered models. Fusing other ops may round otherwise, so the last digits of the checksums may differ.
+pub(crate) fn check_model(ours: &str, peers: &str, _: &str, folder: &Path) -> Result<String, Box<dyn Error>> {
+    let run = |lowered| -> Result<f64, Box<dyn Error>> {
+        let path = folder.join("lowered.mlir");
+        fs::write(&path, lowered)?;
+        Ok(run_main(&path, "f32")?.parse()?)
+    };
+    let (own_sum, peer_sum) = (run(ours)?, run(peers)?);
+    let sums = format!("isopass-opt's model computes {own_sum}, the peer's {peer_sum}");
+    if (own_sum / peer_sum - 1.0).abs() < 1e-4 {
+        Ok(sums)
+    } else {
+        Err(format!("the outputs differ: {sums}").into())
+    }
+}
+
 /// The text of each function, between `func.func ` and its closing brace.
 fn functions(module: &str) -> Vec<&str> {
     let starts = module.split("\n  func.func ").skip(1);
@@ -74,8 +90,16 @@ fn checksum(functions: &[&str], peer: &str, folder: &Path) -> Result<String, Box
     let (program, lowered) = (folder.join("program.mlir"), folder.join("lowered.mlir"));
     fs::write(&program, text)?;
     output_of(Command::new(peer).arg(program).args(LOWERING).arg("-o").arg(&lowered))?;
+    run_main(&lowered, "i64")
+}
+
+fn run_main(lowered: &Path, result_type: &str) -> Result<String, Box<dyn Error>> {
     let runner = env::var("ISOPASS_RUNNER").unwrap_or("mlir-runner-22".into());
-    output_of(Command::new(runner).arg(lowered).args(["-e", "main", "--entry-point-result=i64"]))
+    output_of(Command::new(runner).arg(lowered).args([
+        "-e",
+        "main",
+        &format!("--entry-point-result={result_type}"),
+    ]))
 }
 
 fn output_of(command: &mut Command) -> Result<String, Box<dyn Error>> {

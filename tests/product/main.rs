@@ -7,6 +7,7 @@ mod findings;
 mod fuzz;
 mod greedy;
 mod growth;
+mod model;
 mod observed;
 mod outside_dialect;
 mod programs;

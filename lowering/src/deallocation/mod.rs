@@ -26,12 +26,14 @@ pub(crate) fn register(registry: &mut PassRegistry) {
 }
 
 fn pipeline() -> PassDef {
-    let summary = "Frees each buffer once, after its last use, with `memref.dealloc`";
+    let summary = "Frees each buffer with a `memref.dealloc` where it goes out of scope";
     PassDef::new("buffer-deallocation-pipeline", summary, |setup| {
+        ownership::check_options(setup)?;
         let parts = Pipeline::parse(PARTS, setup.registry(), setup.ctx())?;
         Ok(move |cx: &mut PassCx<'_>| cx.run_pipeline(&parts, cx.anchor()))
     })
     .with_class_name("BufferDeallocationPipeline")
+    .with_option(&ownership::DYNAMIC_OWNERSHIP)
 }
 
 static LOWER_DEALLOC: Rewrite = Rewrite::new(Tag::APPLY_PATTERN, "DeallocOpConversion");

@@ -3,6 +3,7 @@
 use isopass::ir::limits::with_stack;
 use isopass::ir::{Body, Op, Region, SymbolTable, Value, Visibility};
 
+use super::buffers::heap;
 use super::memory::Memory;
 
 /// A value's bits. `None` is poison, which may be passed around but not observed.
@@ -20,6 +21,8 @@ pub(super) struct Run {
     /// Its results, and the memory that it leaves.
     pub(super) results: Vec<Bits>,
     pub(super) stack_bytes: u64,
+    /// How many buffers it leaves on the heap.
+    pub(super) leaks: usize,
 }
 
 /// Runs each public function on some inputs. It panics where the program is undefined.
@@ -38,7 +41,12 @@ pub(super) fn public_functions(module: &Body) -> Vec<Run> {
         results[1] = results[1].map(|bits| if f64::from_bits(bits).is_nan() { u64::MAX } else { bits });
         results.extend((0..4).map(|index| *machine.memory.element(buffer, Some(index))));
         let function = module.ctx().text(module.symbol_name(function).unwrap()).into_owned();
-        Run { function, results, stack_bytes: machine.memory.most_stack_bytes }
+        Run {
+            function,
+            results,
+            stack_bytes: machine.memory.most_stack_bytes,
+            leaks: machine.memory.live_on_heap(),
+        }
     };
     let public = module.children(module.root()).filter(is_public);
     public.flat_map(|function| INPUTS.map(|scalars| run(function, scalars))).collect()
@@ -158,6 +166,9 @@ impl Machine<'_> {
                 Vec::new()
             }
             "ub.poison" => vec![None],
+            name if name.starts_with("memref.") || name.starts_with("bufferization.") => {
+                heap::run(&mut self.memory, body, op, &operands)
+            }
             "arith.select" => vec![operands[0].and_then(|condition| operands[2 - condition as usize])],
             _ => vec![
                 operands.into_iter().collect::<Option<Vec<_>>>().and_then(|all| arithmetic(body, op, &all)),

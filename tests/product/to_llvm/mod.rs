@@ -160,7 +160,7 @@ fn runner(lowered: &str) -> Output {
     tool("mlir-runner-22", &["-e", "main", "--entry-point-result=void", LIBRARIES], lowered)
 }
 
-fn tool(program: &str, args: &[&str], input: &str) -> Output {
+pub(crate) fn tool(program: &str, args: &[&str], input: &str) -> Output {
     let mut command = Command::new(program);
     command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().unwrap_or_else(|error| panic!("{program}: {error}"));
@@ -168,7 +168,7 @@ fn tool(program: &str, args: &[&str], input: &str) -> Output {
     child.wait_with_output().unwrap()
 }
 
-fn stdout(output: Output) -> String {
+pub(crate) fn stdout(output: Output) -> String {
     assert!(output.status.success(), "{}: {}", output.status, String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
 }

@@ -27,14 +27,28 @@ use isopass_dialects::bufferization::{CloneBuffer, Dealloc};
 use isopass_dialects::{cf, scf};
 use isopass_ir::def::{Effects, Traits};
 use isopass_ir::{Block, Body, Diagnostic, InsertPoint, Op, Rewriter, Value, WalkOrder};
-use isopass_runtime::{Failure, PassCx, PassDef};
+use isopass_runtime::{Failure, PassCx, PassDef, PassOption, PassSetup, PipelineError};
 use release::{Exit, Owned, Owner};
 
 use crate::buffer_flow::{self, BufferFlow, CallResults, MANUAL, Origin, Position, Scope, edges, is_memref};
 
+pub(super) const DYNAMIC_OWNERSHIP: PassOption<bool> = PassOption::new(
+    "private-function-dynamic-ownership",
+    "false",
+    "Must be false: private functions return buffers as public ones do",
+);
+
+pub(super) fn check_options(setup: &PassSetup<'_>) -> Result<(), PipelineError> {
+    match setup.get(&DYNAMIC_OWNERSHIP)? {
+        true => Err(PipelineError::new("private-function-dynamic-ownership is not supported")),
+        false => Ok(()),
+    }
+}
+
 pub(super) fn pass() -> PassDef {
     let summary = "Inserts a `bufferization.dealloc` wherever a buffer goes out of scope";
-    PassDef::from_fn("ownership-based-buffer-deallocation", summary, run)
+    PassDef::new("ownership-based-buffer-deallocation", summary, |setup| check_options(setup).map(|()| run))
+        .with_option(&DYNAMIC_OWNERSHIP)
         .with_class_name("OwnershipBasedBufferDeallocationPass")
         .body_local()
 }
