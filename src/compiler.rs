@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::bytecode::{WriteOptions, is_bytecode};
 use crate::ir::def::Dialect;
 use crate::ir::text::{PrintOptions, ReadOptions};
 use crate::ir::{Body, Context, Resources, Sources};
@@ -90,7 +91,7 @@ impl Compiler {
         crate::opt::Tool::with_parts(name, self.ctx, self.passes)
     }
 
-    /// Parses and verifies MLIR text, runs a pipeline such as `builtin.module(func.func(cse))`, and prints.
+    /// Parses and verifies MLIR text or bytecode, runs a pipeline such as `builtin.module(func.func(cse))`, and prints.
     ///
     /// # Errors
     /// If the text or the pipeline is invalid, a pass fails or panics, or the run is cancelled.
@@ -99,7 +100,7 @@ impl Compiler {
         let mut options = ReadOptions::default();
         (options.file, options.allow_unregistered) = (input.name.into(), input.allow_unregistered);
         self.run(&input, pipeline, |task| {
-            let parsed = task.parse(&self.ctx, input.text.as_bytes(), &options)?;
+            let parsed = task.parse(&self.ctx, input.bytes, &options)?;
             Ok((parsed.body, Some(parsed.resources)))
         })
     }
@@ -132,17 +133,28 @@ impl Compiler {
             pipeline.run(task, &mut module)?;
             let written = match &input.output {
                 Output::Mlir(options) => task.print(&module, resources.as_ref(), options, &mut ir),
+                Output::Bytecode(options) => {
+                    task.write_bytecode(&module, resources.as_ref(), options, &mut ir)?
+                }
                 #[cfg(feature = "lowering")]
                 Output::LlvmIr => {
                     crate::lowering::export_llvm_ir(task, &module, resources.as_ref(), &mut ir)?
                 }
             };
             written.expect("a vector takes all bytes");
-            Ok(String::from_utf8_lossy(&ir).into_owned())
+            Ok(ir)
         });
         let log = self.render(input, &messages);
         match result {
-            Ok(ir) => Ok(Compiled { ir, log, messages }),
+            Ok(bytecode) if matches!(input.output, Output::Bytecode(_)) => {
+                Ok(Compiled { ir: String::new(), bytecode, log, messages })
+            }
+            Ok(text) => Ok(Compiled {
+                ir: String::from_utf8_lossy(&text).into_owned(),
+                bytecode: Vec::new(),
+                log,
+                messages,
+            }),
             Err(failure) => {
                 let text = if log.is_empty() { failure.to_string() } else { log.trim_end().into() };
                 Err(CompileError { text, messages, is_cancelled: failure.is_cancelled() })
@@ -152,7 +164,9 @@ impl Compiler {
 
     fn render(&self, input: &Input<'_>, messages: &[Message]) -> String {
         let mut sources = Sources::new();
-        sources.add(input.name, input.text.as_bytes());
+        if !is_bytecode(input.bytes) {
+            sources.add(input.name, input.bytes);
+        }
         let render = |message: &Message| match message {
             Message::Diagnostic(diagnostic) => sources.render(&self.ctx, diagnostic, false),
             Message::Stdout(text) | Message::Stderr(text) => text.clone(),
@@ -173,7 +187,7 @@ impl Default for Compiler {
 #[must_use]
 pub struct Input<'a> {
     name: &'a str,
-    text: &'a str,
+    bytes: &'a [u8],
     allow_unregistered: bool,
     output: Output,
     cancellation: Cancellation,
@@ -182,6 +196,7 @@ pub struct Input<'a> {
 #[derive(Clone)]
 enum Output {
     Mlir(PrintOptions),
+    Bytecode(WriteOptions),
     #[cfg(feature = "lowering")]
     LlvmIr,
 }
@@ -189,8 +204,13 @@ enum Output {
 impl<'a> Input<'a> {
     /// A text, and the file name that its locations get.
     pub fn new(name: &'a str, text: &'a str) -> Self {
+        Self::from_bytes(name, text.as_bytes())
+    }
+
+    /// The contents of a file, which may be text or bytecode, and its name.
+    pub fn from_bytes(name: &'a str, bytes: &'a [u8]) -> Self {
         let (print, cancellation) = Default::default();
-        Self { name, text, allow_unregistered: false, output: Output::Mlir(print), cancellation }
+        Self { name, bytes, allow_unregistered: false, output: Output::Mlir(print), cancellation }
     }
 
     /// Admits the ops, types and attributes of unknown dialects, in generic form.
@@ -201,6 +221,11 @@ impl<'a> Input<'a> {
     /// Says how to print the result.
     pub fn printed_with(self, print: PrintOptions) -> Self {
         Self { output: Output::Mlir(print), ..self }
+    }
+
+    /// Has the result written as bytecode, which is then in [`Compiled::bytecode`].
+    pub fn written_as_bytecode(self, options: WriteOptions) -> Self {
+        Self { output: Output::Bytecode(options), ..self }
     }
 
     /// Has the result written as LLVM IR. The pipeline must leave only the llvm dialect.
@@ -225,8 +250,10 @@ impl<'a, T: AsRef<str> + ?Sized> From<&'a T> for Input<'a> {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Compiled {
-    /// The module, as text.
+    /// The module, as text. It is empty if bytecode was asked for.
     pub ir: String,
+    /// The module, if it was [written as bytecode](Input::written_as_bytecode).
+    pub bytecode: Vec<u8>,
     /// Warnings, remarks and the text of passes, as `isopass-opt` would show them.
     pub log: String,
     /// The same, as data. Their locations belong to the compiler's context.

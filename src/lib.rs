@@ -18,6 +18,7 @@ pub mod opt;
 pub mod prelude;
 
 pub use compiler::{CompileError, Compiled, Compiler, Input};
+pub use isopass_bytecode as bytecode;
 pub use isopass_dialects as dialects;
 pub use isopass_ir as ir;
 #[cfg(feature = "lowering")]

@@ -55,7 +55,7 @@ pub struct Job {
 
 impl Job {
     /// The job is about to read all of the body, so that is fetched from here on.
-    pub(crate) fn on(body: &Body) -> Self {
+    pub fn on(body: &Body) -> Self {
         body.prefetch();
         let root = body.root();
         Self { op: Some(body.info(root).id()), symbol: body.symbol_name(root), loc: body.loc(root) }
@@ -79,7 +79,7 @@ enum Slot<I, O> {
 }
 
 /// Runs `work` on each input, which comes with its weight, and gives the outputs in order.
-pub(crate) fn map<I: Send, O: Send>(
+pub fn map<I: Send, O: Send>(
     fan_out: &dyn FanOut,
     tag: &'static str,
     inputs: impl IntoIterator<Item = (usize, I)>,

@@ -24,10 +24,10 @@ mod verify;
 pub use analysis::{Dominance, DominatorTree, SymbolTable, Symbols};
 pub use analysis::{InliningRule, NeedsGuard, Repetitions, RunsAtLeastOnce, StackBytes};
 pub use body::{
-    Block, Blocks, Body, BodyId, Changes, Edit, EditError, FromProp, InsertPoint, IntoProp, Listener, MODULE,
-    Mapping, Mixed, MixedList, Op, OpEvent, OpEventRecord, OpRef, OpSpec, Operands, Ops, PropSlot, Region,
-    Results, Scope, Snapshot, Splicer, Successors, SymbolPlace, UNREALIZED_CAST, Use, Value, ValueDef,
-    Visibility, Walk, WalkOrder,
+    Block, Blocks, Body, BodyId, Changes, Edit, EditError, Filler, FromProp, InsertPoint, IntoProp, Listener,
+    MODULE, Mapping, Mixed, MixedList, Op, OpEvent, OpEventRecord, OpParts, OpRef, OpSpec, Operands, Ops,
+    PropSlot, Region, Results, Scope, Snapshot, Splicer, Successors, SymbolPlace, UNREALIZED_CAST, Use,
+    Value, ValueDef, Visibility, Walk, WalkOrder,
 };
 pub use builtin::is_upstream_dialect;
 pub use builtin::{
@@ -37,8 +37,8 @@ pub use builtin::{
 };
 pub use diagnostic::{Diagnostic, Severity, Sources};
 pub use intern::OnceTable;
-pub use jobs::{FanOut, InOrder, Job, Jobs};
 pub use rewrite::{CallSemantics, InlinedCall};
+pub use jobs::{FanOut, InOrder, Job, Jobs, map as map_jobs};
 pub use rewrite::{Fold, Folded, IntoOpName, MatchResult, NoMatch, OpBuilder, Pattern, Rewriter, ensure};
 pub use rewrite::{Redirect, Slot, SlotAllocation, SlotPart, SlotReach, SlotRole, SlotScope, SlotUser};
 pub use text::Resources;

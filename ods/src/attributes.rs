@@ -1,6 +1,6 @@
 //! An op's attributes and properties: what they must be, how a format spells them, and their defaults.
 
-use isopass_ir::def::{AttrConstraint, AttrSyntax, Prop};
+use isopass_ir::def::{AttrConstraint, AttrSyntax, Native, Prop};
 use isopass_ir::{Attr, AttrKind, Type};
 
 use crate::classes::plain_name;
@@ -47,10 +47,21 @@ impl Loader<'_> {
         let base =
             bases.find(|base| !base.is("DefaultValuedProp") && !base.is("ConfinedProp")).unwrap_or(record);
         let Some((constraint, spelling)) = self.property_constraint(base) else {
-            return (Prop::new(name.to_owned(), AttrConstraint::ANY).optional(), Spelling::NeedsCpp);
+            let mut prop = Prop::new(name.to_owned(), AttrConstraint::ANY).optional();
+            prop.native = Some(Native::Unknown);
+            return (prop, Spelling::NeedsCpp);
+        };
+        let native = match (base.name, constraint.syntax()) {
+            (_, &AttrSyntax::Keyword(_, ty)) => Native::Enum(ty),
+            ("UnitProp", _) => Native::Unit,
+            ("BoolProp", _) => Native::Bool,
+            ("I32Prop", _) => Native::Int(Type::I32),
+            ("I64Prop", _) => Native::Int(Type::I64),
+            ("StringProp", _) => Native::String,
+            _ => Native::Unknown,
         };
         let mut prop = Prop::new(name.to_owned(), constraint);
-        prop.optional = false;
+        (prop.optional, prop.native) = (false, Some(native));
         (self.with_default(prop, record, base), spelling)
     }
 

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::Error;
 use super::text::Text;
+use crate::bytecode::is_bytecode;
 
 pub(super) struct Input {
     /// What locations call it.
@@ -42,7 +43,7 @@ impl Input {
         Ok(if path == Path::new("-") {
             let mut text = Vec::new();
             stdin.read_to_end(&mut text).map_err(|error| Error::io("read", "the standard input", &error))?;
-            Self { name: "<stdin>".into(), text: Text::Read(text), is_regular_file: false }
+            Self { name: "<stdin>".into(), text: text.into(), is_regular_file: false }
         } else {
             let text = Text::of_file(path, may_map).map_err(|error| Error::file("read", path, &error))?;
             Self { name: path.to_string_lossy().into(), text, is_regular_file: path.is_file() }
@@ -53,7 +54,9 @@ impl Input {
     /// last bytes nor before a `0`.
     pub(super) fn chunks(&self, marker: Option<&str>) -> Vec<Chunk<'_>> {
         let mut rest = Chunk { text: &self.text, line: 1, skipped_columns: 0 };
-        let Some(marker) = marker.filter(|marker| !marker.is_empty()) else { return vec![rest] };
+        let Some(marker) = marker.filter(|marker| !marker.is_empty() && !is_bytecode(&self.text)) else {
+            return vec![rest];
+        };
         let mut chunks = Vec::new();
         for at in memchr::memmem::find_iter(&self.text, marker) {
             if self.text.get(at + marker.len()).is_some_and(|&next| next != b'0') {

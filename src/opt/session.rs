@@ -19,6 +19,7 @@ use super::profiling::Profiling;
 use super::progress::Progress;
 use super::text::Text;
 use super::{Error, Host, Tool, claims};
+use crate::bytecode::is_bytecode;
 use crate::ir::text::{Parsed, ReadOptions};
 use crate::ir::{Body, Diagnostic, Loc};
 use crate::runtime::{Action, Cancellation, Failure, Message, Pipeline, Runtime, Sink, Tag, Task};
@@ -72,6 +73,7 @@ pub(super) fn run(
         cancellation,
         debugging,
         before_printing,
+        replaces_input,
         warning,
     };
     let result = session.run(stdin, console, &mut interrupts);
@@ -117,6 +119,8 @@ struct Session<'a, 'h> {
     debugging: Option<Debugging<'a, 'h>>,
     /// Takes the progress bar away from a terminal that the IR goes to.
     before_printing: &'a dyn Fn(),
+    /// If so, no blob may stay in the input: some files can only be written in place.
+    replaces_input: bool,
     /// About ops that the passes leave alone. It is given once, however many parts the input has.
     warning: OnceCell<String>,
 }
@@ -148,6 +152,7 @@ impl<'a, 'h> Session<'a, 'h> {
             open()?
         };
         match input.is_regular_file {
+            _ if is_bytecode(&input.text) => {}
             true => console.quote_file(&input.name, args.input.clone()),
             false => console.quote_text(&input.name, input.text.to_vec()),
         }
@@ -159,7 +164,7 @@ impl<'a, 'h> Session<'a, 'h> {
                 console,
                 interrupts,
                 |sink| {
-                    let (text, mut printed) = (Text::Read(input.text.to_vec()), Vec::new());
+                    let (text, mut printed) = (Text::from(input.text.to_vec()), Vec::new());
                     self.compile(&input.name, (1, 0), text, sink, &mut printed).ok()?.then_some(printed)
                 },
             )?;
@@ -207,7 +212,7 @@ impl<'a, 'h> Session<'a, 'h> {
             }
             let Chunk { text, line, skipped_columns } = chunk;
             let mut compile = |console: &mut Console<'_, '_>| {
-                self.compile(&input.name, (line, skipped_columns), Text::Read(text.into()), console, output)
+                self.compile(&input.name, (line, skipped_columns), text.to_vec().into(), console, output)
             };
             let Some(strictness) = self.args.verify_diagnostics else {
                 succeeded &= compile(console)?;
@@ -237,6 +242,7 @@ impl<'a, 'h> Session<'a, 'h> {
         let mut options = self.read_options(file);
         (options.first_line, options.skipped_columns) = (first_line, skipped_columns);
         options.progress = text.progress();
+        options.source = text.source().filter(|_| !self.replaces_input);
         match self
             .runtime
             .run_cancellable(self.cancellation, sink, |task| self.stages(task, text, options, output))
@@ -333,6 +339,9 @@ impl<'a, 'h> Session<'a, 'h> {
         #[cfg(feature = "lowering")]
         if self.args.mlir_to_llvmir {
             return crate::lowering::export_llvm_ir(task, body, Some(resources), output);
+        }
+        if let Some(options) = self.args.bytecode.options() {
+            return task.write_bytecode(body, Some(resources), &options, output);
         }
         let printed = task.print(body, Some(resources), &self.args.print.options(), output);
         Ok(printed.and_then(|()| output.write_all(b"\n")))

@@ -1,4 +1,5 @@
 //! The bytes of the input. A large file is mapped, which saves copying it and lets go of what has been parsed.
+//! Its large resources stay in the file until they are written.
 //!
 //! The argument for `unsafe`: the mapping is read-only and backed by the file, so pages that are dropped come back
 //! with the same bytes. That holds unless another process changes the file in place during the run. Only safe code
@@ -7,7 +8,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -16,13 +17,14 @@ use memmap2::Mmap;
 
 #[cfg(unix)]
 use super::signals::Guard;
-use crate::ir::text::Progress;
+use crate::bytecode::is_bytecode;
+use crate::ir::text::{Blob, BlobStore, Progress};
 
 /// A smaller file is read, and a mapped one drops its pages each time that this many bytes have been parsed.
 const WINDOW: usize = 2 << 20;
 
 pub(super) enum Text {
-    Read(Vec<u8>),
+    Read(Blob),
     Mapped(Arc<Mapping>),
 }
 
@@ -46,7 +48,7 @@ impl Text {
             return Ok(Self::Mapped(Arc::new(mapping)));
         }
         let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes).map(|_| Self::Read(bytes))
+        file.read_to_end(&mut bytes).map(|_| bytes.into())
     }
 
     /// Whether the file has shrunk, so that what was read of it may be zeros.
@@ -58,6 +60,14 @@ impl Text {
         }
         // The rest of the last page turns to zeros with no fault.
         mapping.file.metadata().is_ok_and(|now| now.len() < mapping.map.len() as u64)
+    }
+
+    /// The input as something that resources may stay parts of. Hex digits in memory take more room than their bytes.
+    pub(super) fn source(&self) -> Option<Blob> {
+        match self {
+            Self::Read(bytes) => is_bytecode(bytes).then(|| bytes.clone()),
+            Self::Mapped(mapping) => Some(Blob::new(mapping.clone())),
+        }
     }
 
     pub(super) fn progress(&self) -> Option<Arc<dyn Progress>> {
@@ -94,6 +104,34 @@ impl Progress for Mapping {
             #[cfg(unix)]
             drop(unsafe { self.map.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) });
         }
+    }
+}
+
+impl BlobStore for Mapping {
+    fn bytes(&self) -> &[u8] {
+        &self.map
+    }
+
+    /// Reading the file is quicker than faulting its pages in, and notices if it has shrunk.
+    #[cfg(unix)]
+    fn stream(&self, range: Range<usize>, visit: &mut dyn FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
+        use std::os::unix::fs::FileExt;
+        const PIECE: usize = 256 << 10;
+        let mut buffer = vec![0; PIECE.min(range.len())];
+        for start in range.clone().step_by(PIECE) {
+            let piece = &mut buffer[..PIECE.min(range.end - start)];
+            self.file.read_exact_at(piece, start as u64).map_err(|error| {
+                io::Error::other(format!("a resource can no longer be read from the input: {error}"))
+            })?;
+            visit(piece)?;
+        }
+        Ok(())
+    }
+}
+
+impl From<Vec<u8>> for Text {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self::Read(bytes.into())
     }
 }
 

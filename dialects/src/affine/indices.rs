@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use isopass_ir::def::{AttrConstraint, TypeConstraint, Verdict};
+use isopass_ir::def::{AttrConstraint, Native, TypeConstraint, Verdict};
 use isopass_ir::text::{OpParser, OpPrinter, ParseResult};
 use isopass_ir::{Attr, Mixed, MixedList, NeedsGuard, OpRef, OpSpec, Type, ops};
 use smallvec::SmallVec;
@@ -44,6 +44,7 @@ ops! {
         prop disjoint as bool: FLAG = "false";
         result linear_index: TypeConstraint::INDEX;
         .pure()
+        .native("disjoint", Native::Unit)
         .syntax(parse_linearize, print_linearize)
         .verify(|this| check_basis(&this, this.multi_index().len(), &this.dynamic_basis()))
         .fold(indices::fold_linearize)

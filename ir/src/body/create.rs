@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::info_ref::InfoRef;
 use super::storage::{COUNT_SHIFT, OpData, RegionData, Span};
-use super::{Block, Body, Op, Region, Value};
+use super::{Block, Body, Op, OpParts, Region, Value};
 use crate::definition::{OpInfo, OpName, Traits};
 use crate::limits::{Exhausted, RESULT_CAPACITY};
 use crate::{Attr, Context, Ident, Loc, NamedAttr, Type, TypeList};
@@ -115,6 +115,20 @@ impl Body {
         op
     }
 
+    #[inline(always)]
+    pub(super) fn create_from_parts(&mut self, parts: &OpParts<'_>) -> Op {
+        // SAFETY: see the top of the file.
+        let info = unsafe { InfoRef::new(&self.ctx, parts.name) };
+        assert!(parts.props.len() <= info.get().prop_slots(), "the op has no such property");
+        let op =
+            self.create_plain(info, parts.loc, parts.operands.iter().copied(), parts.results, parts.props);
+        if parts.attrs.is_some() || !parts.successors.is_empty() {
+            self.store_successors(op, parts.successors);
+            self.store_dictionary(op, parts.attrs);
+        }
+        op
+    }
+
     /// The parser's shortcut for an op with one result and nothing unusual.
     #[inline(always)]
     pub(crate) fn append_flat(
@@ -195,18 +209,18 @@ impl Body {
 
     #[inline(never)]
     pub(super) fn fill_extra(&mut self, op: Op, spec: &OpSpec) {
-        let successors = if spec.successors.is_empty() {
-            Span::default()
-        } else {
-            self.new_links(spec.successors.len(), op)
-        };
-        for (position, &block) in successors.range().zip(&spec.successors) {
-            self.link_successor(position, op, block);
-        }
+        self.store_successors(op, &spec.successors);
         let attrs = (!spec.attrs.is_empty()).then(|| self.ctx.dict_attr(&spec.attrs));
         self.store_dictionary(op, attrs);
-        self.extra_mut(op).successors = successors;
         spec.regions.iter().for_each(|&region| self.attach_region(op, region));
+    }
+
+    fn store_successors(&mut self, op: Op, blocks: &[Block]) {
+        let successors = if blocks.is_empty() { Span::default() } else { self.new_links(blocks.len(), op) };
+        for (position, &block) in successors.range().zip(blocks) {
+            self.link_successor(position, op, block);
+        }
+        self.extra_mut(op).successors = successors;
     }
 
     /// Turns an op into another kind in place, with the name, properties and attributes of `spec`. It keeps its

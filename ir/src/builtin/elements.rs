@@ -75,6 +75,17 @@ impl DenseElements {
         if let Stored::Numbers(bytes) = &self.stored { Some(bytes) } else { None }
     }
 
+    /// Elements with these strings, if they are one or all those of a statically shaped type of no numbers.
+    pub fn from_strings(ctx: &Context, ty: Type, strings: Vec<Ident>) -> Option<Self> {
+        let count = ctx.element_count(ty).filter(|_| ElementLayout::of(ctx, ty).is_none())?;
+        (strings.len() == 1 || strings.len() as u64 == count).then(|| Self::of_strings(ty, strings))
+    }
+
+    /// The stored strings, one for a splat, if the elements are not numbers.
+    pub fn strings(&self) -> Option<&[Ident]> {
+        if let Stored::Strings(strings) = &self.stored { Some(strings) } else { None }
+    }
+
     /// All elements or one, of `size` bytes each.
     pub(crate) fn of_numbers(ty: Type, size: usize, bytes: Vec<u8>) -> Self {
         let (splat, bytes) = collapse(bytes, size);

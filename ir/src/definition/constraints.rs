@@ -304,13 +304,33 @@ pub struct Prop {
     /// The text of the value that custom syntax leaves out. Unless the property is optional, an op that is made
     /// without it gets this value.
     pub default: Option<Text>,
+    /// What MLIR stores in place of an attribute, if anything. Only bytecode shows the difference.
+    pub native: Option<Native>,
+}
+
+/// A property that MLIR keeps as a plain C++ value. Here it is the attribute that the generic form shows.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub enum Native {
+    /// `unit` or `false`
+    Unit,
+    /// `true` or `false`
+    Bool,
+    /// A signed integer of this type.
+    Int(Type),
+    /// A case of an enumeration or a set of flags, as an integer of this type.
+    Enum(Type),
+    /// A string.
+    String,
+    /// A value whose encoding only C++ knows.
+    Unknown,
 }
 
 impl Prop {
     /// A property that every op has.
     pub fn new(name: impl Into<Text>, constraint: AttrConstraint) -> Self {
         let optional = matches!(constraint.syntax, AttrSyntax::Unit);
-        Self { name: name.into(), constraint, optional, default: None }
+        Self { name: name.into(), constraint, optional, default: None, native: None }
     }
 
     /// Lets an op lack it.

@@ -231,6 +231,11 @@ impl OpInfo {
         &self.name
     }
 
+    /// The bytes of the name, which need not be UTF-8.
+    pub fn spelling(&self) -> &[u8] {
+        &self.bytes
+    }
+
     /// The name as the generic form spells it.
     #[inline]
     pub(crate) fn quoted(&self, ctx: &Context) -> &[u8] {

@@ -17,7 +17,7 @@ pub(crate) mod structured;
 mod traits;
 
 pub use crate::builtin::{EnumId, Roles};
-pub use constraints::{Arity, AttrConstraint, AttrSyntax, Prop, RegionShape, Slot, TypeConstraint};
+pub use constraints::{Arity, AttrConstraint, AttrSyntax, Native, Prop, RegionShape, Slot, TypeConstraint};
 pub use declare::{PartCounts, expansion};
 pub use dialect::Dialect;
 pub use effects::Resource;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::effects::GroupEffect;
 use super::{Arity, Effects, Prop, RegionShape, Slot, Text, Traits, TypeConstraint};
-use super::{AttrConstraint, PartCounts, Resource};
+use super::{AttrConstraint, Native, PartCounts, Resource};
 use super::{Interface, InterfaceTable};
 use crate::forward::{self, Held};
 use crate::{Context, Type};
@@ -132,6 +132,18 @@ impl OpDef {
     #[must_use]
     pub fn prop(mut self, prop: Prop) -> Self {
         push(&mut self.props, prop);
+        self
+    }
+
+    /// Says that MLIR keeps the property of this name as a plain value, which bytecode encodes in its own way.
+    ///
+    /// # Panics
+    /// If it has no such property.
+    #[must_use]
+    #[track_caller]
+    pub fn native(mut self, name: &str, native: Native) -> Self {
+        let prop = self.props.iter_mut().find(|prop| prop.name == name);
+        prop.expect("the op has a property of this name").native = Some(native);
         self
     }
 

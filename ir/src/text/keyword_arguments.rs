@@ -19,8 +19,17 @@ impl OpPrinter<'_> {
     }
 }
 
+/// The op that stands for a keyword argument in a file, at the start of its block.
+pub fn keyword_argument_spec(body: &Body, name: Ident, value: Value) -> OpSpec {
+    let ctx = body.ctx();
+    let mut spec = OpSpec::new(ctx.op_of(UNREALIZED_CAST), body.value_loc(value));
+    spec.results.push(body.ty(value));
+    spec.attrs.push((ctx.ident(MARK), ctx.string_attr(ctx.bytes(name))));
+    spec
+}
+
 /// Adds a keyword argument to the block, if the op that was just read stands for a new one.
-pub(super) fn read_back(body: &mut Body, block: Block, spec: &OpSpec) -> Option<Value> {
+pub fn read_back(body: &mut Body, block: Block, spec: &OpSpec) -> Option<Value> {
     let ctx = body.ctx();
     let (&[(mark, name)], &[ty], []) = (&spec.attrs[..], &spec.results[..], &spec.operands[..]) else {
         return None;

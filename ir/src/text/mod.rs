@@ -2,8 +2,10 @@
 //!
 //! Both `parse` and `print` have two levels: `values` knows tokens, types and attributes, and `ops` builds on it.
 
+mod blob;
 mod directive;
 pub(crate) mod directives;
+mod fragments;
 mod functions;
 mod hooks;
 mod keyword_arguments;
@@ -20,11 +22,14 @@ mod resources;
 #[cfg(test)]
 mod tests;
 
+pub use blob::{Blob, BlobStore};
 pub use directive::{DirectiveArg, OpDirective, ParsedArg, PrintedArg};
+pub use fragments::{Fragment, Fragments};
 pub use functions::FunctionSignature;
 pub use hooks::ArgumentNames;
-pub use parse::ops::{Argument, OpParser, Operand, OperandList, Parsed, Progress, ReadOptions, read};
-pub use parse::values::{AffineValues, ParseResult, Parser, Pos};
+pub use keyword_arguments::{keyword_argument_spec, read_back as read_keyword_argument};
+pub use parse::ops::{Argument, OpParser, Operand, OperandList, Parsed, ReadOptions, read};
+pub use parse::values::{AffineValues, ParseResult, Parser, Pos, Progress};
 pub use print::ops::{OpPrinter, Part, RegionStyle, write};
 pub use print::values::{PrintOptions, Writer};
 pub use resources::{Resource, ResourceSection, Resources};

@@ -2,6 +2,8 @@
 
 use hashbrown::HashMap;
 
+use super::Blob;
+
 /// The dialect resources and external resources of a file: values by section, group and key, in the order in
 /// which they were added.
 ///
@@ -39,7 +41,7 @@ pub enum Resource {
         /// The alignment that the data asks for in memory.
         alignment: u32,
         /// The bytes.
-        data: Vec<u8>,
+        data: Blob,
     },
 }
 

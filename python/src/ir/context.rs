@@ -139,7 +139,12 @@ impl Context {
             std::iter::once(name.to_owned()).chain((1..).map(|number| format!("{name}_{number}")));
         let name = names.find(|name| blobs.get(ResourceSection::Dialect, "builtin", name).is_none());
         let name = name.unwrap_or_default();
-        blobs.insert(ResourceSection::Dialect, "builtin", &name, Resource::Blob { alignment, data });
+        blobs.insert(
+            ResourceSection::Dialect,
+            "builtin",
+            &name,
+            Resource::Blob { alignment, data: data.into() },
+        );
         name
     }
 

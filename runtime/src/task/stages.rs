@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::io::{self, Write};
 
+use isopass_bytecode::{WriteError, WriteOptions, is_bytecode};
 use isopass_ir::text::{self, Parsed, PrintOptions, ReadOptions};
 use isopass_ir::{Body, Context, FanOut, Jobs, Op, Resources};
 
@@ -11,13 +12,14 @@ use crate::action::{Place, Role};
 use crate::{Action, Failure, Subject, Tag};
 
 impl Task<'_> {
-    /// Reads a text. The result is not yet [verified](Self::verify).
+    /// Reads a text, or bytecode. The result is not yet [verified](Self::verify).
     ///
     /// # Errors
-    /// The first fault in the text.
+    /// The first fault in the input.
     pub fn parse(&mut self, ctx: &Context, text: &[u8], options: &ReadOptions) -> Result<Parsed, Failure> {
+        let read = if is_bytecode(text) { isopass_bytecode::read } else { text::read };
         self.phase(step(Tag::PARSE), &mut (), |task, ()| {
-            Ok(task.with_fan_out(ctx, |fan_out| text::read(ctx, text, options, fan_out))?)
+            Ok(task.with_fan_out(ctx, |fan_out| read(ctx, text, options, fan_out))?)
         })
     }
 
@@ -54,6 +56,29 @@ impl Task<'_> {
         self.phase(step(Tag::PRINT).on(body.root()), &mut body, |task, body| {
             task.with_fan_out(body.ctx(), |fan_out| text::write(body, resources, options, fan_out, out))
         })
+    }
+
+    /// Like [`Self::print`], for bytecode. The inner result is that of `out`.
+    ///
+    /// # Errors
+    /// If the IR cannot be stored as it was asked for.
+    pub fn write_bytecode(
+        &mut self,
+        mut body: &Body,
+        resources: Option<&Resources>,
+        options: &WriteOptions,
+        out: &mut (dyn Write + Send),
+    ) -> Result<io::Result<()>, Failure> {
+        let written = self.phase(step(Tag::PRINT).on(body.root()), &mut body, |task, body| {
+            task.with_fan_out(body.ctx(), |fan_out| {
+                isopass_bytecode::write(body, resources, options, fan_out, out)
+            })
+        });
+        match written {
+            Ok(()) => Ok(Ok(())),
+            Err(WriteError::Io(error)) => Ok(Err(error)),
+            Err(WriteError::Refused(diagnostic)) => Err(diagnostic.into()),
+        }
     }
 
     /// Lends `work` a [`FanOut`] that runs each job as a task of the current action, on the runtime's threads.

@@ -1,5 +1,6 @@
 //! The flags. A feature with flags of its own declares them in its module, and is flattened into [`Args`].
 
+mod bytecode;
 mod response_files;
 mod spelling;
 
@@ -10,6 +11,7 @@ use std::path::PathBuf;
 use clap::builder::BoolishValueParser;
 use clap::{Arg, ArgAction, ArgMatches, CommandFactory, FromArgMatches, Parser};
 
+pub(super) use self::bytecode::BytecodeArgs;
 use super::claims::{self, Use};
 use super::debugging::DebugArgs;
 use super::delegate::DelegateArgs;
@@ -107,6 +109,8 @@ pub(super) struct Args {
     pub(super) delegation: DelegateArgs,
     #[command(flatten, next_help_heading = "Printing")]
     pub(super) print: PrintArgs,
+    #[command(flatten, next_help_heading = "Bytecode")]
+    pub(super) bytecode: BytecodeArgs,
     #[command(flatten, next_help_heading = "Diagnostics")]
     pub(super) diagnostics: super::console::Filter,
     #[command(flatten, next_help_heading = "Profiling")]
@@ -216,6 +220,7 @@ pub(super) fn parse(tool: &Tool, words: &[OsString]) -> Result<Request, Error> {
         return Ok(Request::Show(listings::completions(tool, shell, command)));
     }
     args.delegation.check()?;
+    args.bytecode.check()?;
     Ok(if args.list_passes {
         Request::Show(listings::passes(&tool.passes))
     } else {

@@ -19,7 +19,6 @@ use crate::opt::args::Args;
 use crate::runtime::{Action, Arg, Failure, Pipeline, Tag, Task};
 
 const PLACEMENT: Tag<'_> = Tag::new("placement");
-pub(super) const BYTECODE_MAGIC: &[u8] = b"ML\xEFR";
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 
 pub(in crate::opt) struct Compilation<'a> {
@@ -71,7 +70,7 @@ impl<'a> Compilation<'a> {
     ) -> Result<Start, Failure> {
         self.find_options_if_needed(task)?;
         let source = self.source(text, options, !self.args.is_split_or_verified());
-        self.blindness = text.starts_with(BYTECODE_MAGIC).then_some(Sight::Bytecode);
+        self.blindness = None;
         let (mut parsed, mut may_give_the_file) = (None, true);
         loop {
             let needs_a_look = self.delegate.watches_the_ir || !self.stage(Sight::Unread).is_delegated;
@@ -132,7 +131,6 @@ impl<'a> Compilation<'a> {
             return Ok(None);
         }
         self.find_options_if_needed(task)?;
-        self.blindness = text.starts_with(BYTECODE_MAGIC).then_some(Sight::Bytecode);
         let whole_stage = |part: &[u8]| {
             let parsed = task.parse(&self.tool.ctx, part, options).ok();
             let stage = self.stage(parsed.as_ref().map_or(Sight::ForeignText, |it| Sight::Module(&it.body)));
@@ -214,7 +212,8 @@ impl<'a> Compilation<'a> {
     }
 
     fn must_print(&self, body: &Body) -> bool {
-        !self.args.mlir_to_llvmir && (self.args.delegation.emit_bytecode || knowledge::has_foreign_ops(body))
+        let needs_cpp = || self.args.bytecode.emit_bytecode && knowledge::has_foreign_encodings(body);
+        !self.args.mlir_to_llvmir && (knowledge::has_foreign_ops(body) || needs_cpp())
     }
 
     fn advance(&mut self, count: usize) {

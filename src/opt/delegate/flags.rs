@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use crate::opt::Error;
-use crate::opt::args::{Args, PrintArgs};
+use crate::opt::args::{Args, BytecodeArgs, PrintArgs};
 use crate::opt::debugging::DebugArgs;
 
 const SETUP: [&str; 11] = [
@@ -20,7 +20,6 @@ const SETUP: [&str; 11] = [
     "no-implicit-module",
     "verify-each",
 ];
-const BYTECODE: [&str; 3] = ["emit-bytecode", "emit-bytecode-version", "elide-resource-data-from-bytecode"];
 const PARTS: [&str; 3] = ["split-input-file", "output-split-marker", "verify-diagnostics"];
 
 #[derive(clap::Args)]
@@ -31,15 +30,6 @@ pub(in crate::opt) struct DelegateArgs {
     /// Hand that program every pass
     #[arg(long)]
     pub(super) delegate_all: bool,
-    /// Have that program write the result as bytecode
-    #[arg(long)]
-    pub(super) emit_bytecode: bool,
-    /// The version of that bytecode
-    #[arg(long, value_name = "N")]
-    emit_bytecode_version: Option<u64>,
-    /// Leave the data of resources out of that bytecode
-    #[arg(long)]
-    elide_resource_data_from_bytecode: bool,
     /// Have that program load the dialects in an IRDL file
     #[arg(long, value_name = "FILE")]
     irdl_file: Option<PathBuf>,
@@ -71,7 +61,6 @@ impl DelegateArgs {
     pub(in crate::opt) fn check(&self) -> Result<(), Error> {
         let needing_a_program = [
             ("delegate-all", self.delegate_all),
-            ("emit-bytecode", self.emit_bytecode),
             ("irdl-file", self.irdl_file.is_some()),
             ("load-dialect-plugin", !self.load_dialect_plugin.is_empty()),
             ("load-pass-plugin", !self.load_pass_plugin.is_empty()),
@@ -80,9 +69,6 @@ impl DelegateArgs {
             Some((flag, _)) if self.delegate_to.is_none() => Err(Error::Message(format!(
                 "--{flag} needs --delegate-to=PROGRAM, with a program such as mlir-opt"
             ))),
-            _ if self.emit_bytecode_version.is_some() && !self.emit_bytecode => {
-                Err(Error::Message("--emit-bytecode-version needs --emit-bytecode".into()))
-            }
             _ => Ok(()),
         }
     }
@@ -107,7 +93,7 @@ impl Forwarded {
         setup.extend((threads == 1).then(|| "--mlir-disable-threading".into()));
         Self {
             setup,
-            output: given(&|name| BYTECODE.contains(&name) || declares::<PrintArgs>(name)),
+            output: given(&|name| declares::<BytecodeArgs>(name) || declares::<PrintArgs>(name)),
             parts: given(&|name| PARTS.contains(&name)),
         }
     }

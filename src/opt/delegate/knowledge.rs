@@ -41,6 +41,12 @@ pub(super) fn has_foreign_ops(body: &Body) -> bool {
     body.ctx().has_met_unknown_ops() && find_in_scope(body, body.root(), &[], &is_foreign).is_some()
 }
 
+/// Whether some op is of a loaded dialect, whose C++ may store it or its attributes in ways that ODS does not show.
+pub(super) fn has_foreign_encodings(body: &Body) -> bool {
+    let is_loaded = |body: &Body, op| body.info(op).interface::<Loaded>().map(drop);
+    find_in_scope(body, body.root(), &[], &is_loaded).is_some()
+}
+
 /// The warning for a run with no delegate whose passes will leave ops alone that mlir-opt's would rewrite.
 pub(in crate::opt) fn passed_through(body: &Body, pipeline: &Pipeline) -> Option<String> {
     if !body.ctx().has_met_unknown_ops() {

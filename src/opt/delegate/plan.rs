@@ -32,10 +32,8 @@ pub(super) enum Sight<'a> {
     Module(&'a Body),
     /// Text that has not been looked at.
     Unread,
-    /// Text that cannot be read here.
+    /// Text or bytecode that cannot be read here.
     ForeignText,
-    /// It could be looked at only as text, which for a model's weights takes longer than the passes.
-    Bytecode,
 }
 
 /// The next passes that run in one place.
@@ -61,7 +59,7 @@ impl Stage {
         sight: Sight<'_>,
     ) -> Self {
         let mut stage = Self { is_delegated: false, reasons: Vec::new() };
-        let mut handed_over = matches!(sight, Sight::Bytecode).then(|| "the input is bytecode".to_owned());
+        let mut handed_over = None::<String>;
         for pass in passes {
             let place = match (pass.fixed_place(delegate, tool, takes_all), &handed_over) {
                 (Some(place), _) => place,
@@ -139,7 +137,7 @@ impl Planned {
                 Some("the files that it reads have not been looked at".into())
             }
             Sight::Module(body) => knowledge::obstacle(body, self, &tool.passes),
-            Sight::ForeignText | Sight::Bytecode => Some("the input has ops that cannot be read here".into()),
+            Sight::ForeignText => Some("the input has ops that cannot be read here".into()),
             Sight::Unread => return None,
         };
         Some(obstacle.map_or(Place::Here("every op in its scope is known"), Place::DelegatedForTheIr))

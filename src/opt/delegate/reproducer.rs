@@ -35,7 +35,7 @@ pub(super) fn save(
             return write_generic(task, body, &resources, &path).map(|()| command("--run-reproducer"));
         }
     };
-    if text.starts_with(super::compilation::BYTECODE_MAGIC) {
+    if crate::bytecode::is_bytecode(&text) {
         return fs::write(&path, text).map(|()| command(&format!("--pass-pipeline='{}'", settings.pipeline)));
     }
     // A file may have several such sections, so the text need not be understood.

@@ -1,6 +1,6 @@
 //! `llvm.getelementptr`.
 
-use isopass_ir::def::{AttrConstraint, OpDirective, Verdict};
+use isopass_ir::def::{AttrConstraint, Native, OpDirective, Verdict};
 use isopass_ir::{Attr, Fold, Mixed, OpBuilder, Rewriter, Type, TypeKind, Value, ops};
 use smallvec::SmallVec;
 
@@ -24,6 +24,7 @@ ops! {
         prop noWrapFlags as u64: AttrConstraint::keyword(no_wrap::cases().bare(), Type::I32) = "0 : i32";
         result res: POINTERS;
         .extension(slots::ELEMENT_POINTER)
+        .native("noWrapFlags", Native::Enum(Type::I32))
         .pure()
         .format(
             "($noWrapFlags^)? $base `[` custom<Indices>($dynamicIndices, $rawConstantIndices) `]` attr-dict \

@@ -1,6 +1,6 @@
 //! Arithmetic on integers and floats.
 
-use isopass_ir::def::{AttrConstraint, Effects, OpDef, Traits};
+use isopass_ir::def::{AttrConstraint, Effects, Native, OpDef, Traits};
 use isopass_ir::num::Int;
 use isopass_ir::{Attr, Fold, Type, ops};
 
@@ -50,6 +50,7 @@ ops! {
     /// One that can promise not to wrap around.
     pub family WrappingBinary: IntBinary {
         prop overflowFlags as u64: overflow_flags() = "0 : i32";
+        .native("overflowFlags", Native::Enum(Type::I32))
         .pure()
         .format("$lhs `,` $rhs (`overflow` `<` $overflowFlags^ `>`)? attr-dict `:` type($res)")
     }

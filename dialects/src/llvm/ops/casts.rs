@@ -1,6 +1,6 @@
 //! Conversions between types.
 
-use isopass_ir::def::{OpDef, TypeConstraint, Verdict};
+use isopass_ir::def::{Native, OpDef, TypeConstraint, Verdict};
 use isopass_ir::{Attr, Fold, Type, ops};
 
 use super::arithmetic::overflow_flags;
@@ -80,6 +80,7 @@ ops! {
     /// Drops the high bits of an integer.
     pub op Trunc = "llvm.trunc": Cast {
         prop overflowFlags as u64: overflow_flags() = "0 : i32";
+        .native("overflowFlags", Native::Enum(Type::I32))
         .format("$arg (`overflow` `<` $overflowFlags^ `>`)? attr-dict `:` type($arg) `to` type($res)")
         .verify(|cast| cast.converts(&INTEGERS, &INTEGERS))
     }

@@ -10,6 +10,8 @@ use super::lines::bits;
 use crate::FanOut;
 use crate::body::prefetch;
 use crate::jobs::{self, Job};
+use crate::text::Progress;
+use crate::text::parse::values::bulk::{WINDOW, find_in_windows};
 
 const PIECE_BYTES: usize = 1 << 20;
 /// Scanning this many bytes takes about as long as parsing one op.
@@ -33,17 +35,25 @@ pub(super) struct Brace {
 }
 
 impl Braces {
-    pub(super) fn scan(text: &[u8], first_line: u32, fan_out: &dyn FanOut) -> Self {
+    pub(super) fn scan(
+        text: &[u8],
+        first_line: u32,
+        progress: Option<&dyn Progress>,
+        fan_out: &dyn FanOut,
+    ) -> Self {
         let (mut pieces, mut start) = (Vec::new(), 0);
         while start < text.len() {
             let least = (start + PIECE_BYTES).min(text.len());
-            let end = memchr::memchr(b'\n', &text[least..]).map_or(text.len(), |newline| least + newline + 1);
+            let end = find_in_windows(&text[least..], progress, |text| memchr::memchr(b'\n', text))
+                .map_or(text.len(), |newline| least + newline + 1);
             pieces.push(std::mem::replace(&mut start, end)..end);
         }
         let pieces = pieces.into_iter().map(|piece| (piece.len() / BYTES_FOR_EACH_OP, piece));
         let scan = |piece: Range<usize>| {
             let mut braces: Vec<Brace> = Vec::new();
-            let lines = for_each_brace(&text[..piece.end], piece.start, |brace| {
+            // A piece is this long only if one line is, with data that should not all be in memory at once.
+            let progress = progress.filter(|_| piece.len() > 2 * PIECE_BYTES);
+            let lines = for_each_brace(&text[..piece.end], piece.start, progress, |brace| {
                 if brace.opens || braces.pop_if(|last| last.opens && last.line == brace.line).is_none() {
                     braces.push(brace);
                 }
@@ -82,7 +92,7 @@ impl Braces {
             return self.0[pair].closing;
         }
         let (mut depth, mut found) = (0usize, None);
-        for_each_brace(text, offset, |brace| {
+        for_each_brace(text, offset, None, |brace| {
             depth = if brace.opens { depth + 1 } else { depth - 1 };
             found = (depth == 0 && brace.line == 0).then_some(Brace { line, ..brace });
             if depth == 0 || brace.line > 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -93,13 +103,21 @@ impl Braces {
 
 /// Visits the braces outside strings and comments, with lines counted from zero. Gives the line it ends on.
 #[inline]
-fn for_each_brace(text: &[u8], start: usize, mut visit: impl FnMut(Brace) -> ControlFlow<()>) -> u32 {
+fn for_each_brace(
+    text: &[u8],
+    start: usize,
+    progress: Option<&dyn Progress>,
+    mut visit: impl FnMut(Brace) -> ControlFlow<()>,
+) -> u32 {
     let (mut line, mut in_string, mut in_comment) = (0, false, false);
     let (blocks, rest) = text[start..].as_chunks::<64>();
     let mut last = [0; 64];
     last[..rest.len()].copy_from_slice(rest);
     for (block, base) in blocks.iter().chain([&last]).zip((start..).step_by(64)) {
         prefetch::text_after(text, base + 1024);
+        if let Some(progress) = progress.filter(|_| base % WINDOW < 64) {
+            progress.parsed(WINDOW);
+        }
         let mut marks = marks(block);
         while marks != 0 {
             let offset = base + marks.trailing_zeros() as usize;

@@ -24,7 +24,7 @@ pub use regions::Argument;
 use crate::MODULE;
 use crate::definition::OpInfo;
 use crate::text::parse::values::Definitions;
-use crate::text::{ParseResult, Parser};
+use crate::text::{Blob, ParseResult, Parser, Progress};
 use crate::{Body, Context, Diagnostic, FanOut, Ident, Loc, Mapping, Op, OpSpec, Resources, WalkOrder};
 use braces::Braces;
 use names::{OuterNames, ValueNames};
@@ -32,12 +32,6 @@ use ops::Recent;
 use regions::BlockNames;
 use room::Room;
 use skipping::{Skipped, Waiting};
-
-/// Hears how reading goes, on any thread.
-pub trait Progress: Send + Sync {
-    /// About this many more bytes have been parsed, and will most likely not be looked at again.
-    fn parsed(&self, bytes: usize);
-}
 
 /// How to read a text.
 #[derive(Clone)]
@@ -55,6 +49,8 @@ pub struct ReadOptions {
     pub implicit_module: bool,
     /// Who is told now and then how much has been read.
     pub progress: Option<Arc<dyn Progress>>,
+    /// The input again, if large resources may stay parts of it and need not be copied.
+    pub source: Option<Blob>,
 }
 
 impl Default for ReadOptions {
@@ -66,6 +62,7 @@ impl Default for ReadOptions {
             allow_unregistered: false,
             implicit_module: true,
             progress: None,
+            source: None,
         }
     }
 }
@@ -80,29 +77,37 @@ pub struct Parsed {
     pub resources: Resources,
 }
 
+impl Parsed {
+    /// What a file holds, given its outermost ops in a module that the reader made.
+    ///
+    /// # Errors
+    /// If there is to be no implicit module, and the ops are not exactly one.
+    pub fn new(module: Body, resources: Resources, options: &ReadOptions) -> ParseResult<Self> {
+        Ok(Self { body: top_op(module, options)?, resources })
+    }
+}
+
 /// Reads a text. A byte-order mark is skipped.
 pub fn read(ctx: &Context, text: &[u8], options: &ReadOptions, fan_out: &dyn FanOut) -> ParseResult<Parsed> {
     let (text, file) = (text.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(text), ctx.ident(&options.file));
-    refuse_other_formats(text, options)
-        .map_err(|cause| Diagnostic::error(ctx.file_loc(file, 0, 0), cause))?;
-    let braces = Braces::scan(text, options.first_line, fan_out);
+    refuse_other_formats(text).map_err(|cause| Diagnostic::error(ctx.file_loc(file, 0, 0), cause))?;
+    let braces = Braces::scan(text, options.first_line, options.progress.as_deref(), fan_out);
     let read_with = |braces: Option<&Braces>| {
         Definitions::with(ctx, |definitions| {
+            options.progress.iter().for_each(|progress| _ = definitions.progress.set(progress.clone()));
+            options.source.iter().for_each(|source| _ = definitions.source.set(source.clone()));
             let input = Input { ctx, text, file, options, braces, definitions };
             let body = if braces.is_some() { input.read_in_jobs(fan_out)? } else { *input.read_top()?.body };
             Ok((body, definitions.take_resources()))
         })
     };
     let (body, resources) = read_with(Some(&braces)).or_else(|_| read_with(None))?;
-    Ok(Parsed { body: top_op(body, options)?, resources })
+    Parsed::new(body, resources, options)
 }
 
-fn refuse_other_formats(text: &[u8], options: &ReadOptions) -> Result<(), String> {
+fn refuse_other_formats(text: &[u8]) -> Result<(), String> {
     match text {
-        [b'M', b'L', 0xEF, b'R', ..] => Err(format!(
-            "this is MLIR bytecode, and only text is read; convert it with: mlir-opt --mlir-print-op-generic {}",
-            as_argument(&options.file)
-        )),
+        [b'M', b'L', 0xEF, b'R', ..] => Err("this is MLIR bytecode, where text is needed".into()),
         [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => Err("this file is UTF-16; save it as UTF-8".into()),
         _ => Ok(()),
     }

@@ -319,29 +319,12 @@ impl<'s> OpParser<'s> {
         let (pos, name) = (self.pos(), self.string()?);
         let info = self.parser.ctx.intern_op(&name);
         if !info.is_registered() && self.admitted != Some(info.dialect_name()) {
-            self.admit(info).map_err(|message| self.error_at(pos, message))?;
+            self.ctx
+                .admit_unregistered(info, self.allow_unregistered)
+                .map_err(|message| self.error_at(pos, message))?;
             self.admitted = Some(info.dialect_name());
         }
         Ok(info)
-    }
-
-    fn admit(&self, info: &OpInfo) -> Result<(), String> {
-        let (name, dialect) = (info.name(), info.dialect_name());
-        match self.ctx.dialect(dialect) {
-            _ if name.is_empty() => Err("an op's name cannot be empty".into()),
-            Some(known) if known.partial && self.allow_unregistered => Ok(()),
-            Some(known) if known.partial => Err(format!(
-                "what was loaded of the dialect '{dialect}' has no op '{name}'; load its definition too, or let it \
-                 pass through with --allow-unregistered-dialect"
-            )),
-            Some(known) if !known.allows_unknown_ops => {
-                Err(format!("the dialect '{dialect}' has no op '{name}'"))
-            }
-            None if !self.allow_unregistered => Err(format!(
-                "the dialect of '{name}' is not registered; --allow-unregistered-dialect lets such ops pass through"
-            )),
-            _ => Ok(()),
-        }
     }
 
     fn generic_form(
@@ -396,5 +379,30 @@ impl<'s> OpParser<'s> {
         props
             .and_then(|props| self.ctx.as_dict(props))
             .is_some_and(|props| self.ctx.find_entry(props, "sym_name").is_some())
+    }
+}
+
+impl crate::Context {
+    /// Says why a file may not hold an op that has no definition, if it may not.
+    ///
+    /// # Errors
+    /// The reason.
+    pub fn admit_unregistered(&self, info: &OpInfo, allow_unregistered: bool) -> Result<(), String> {
+        let (name, dialect) = (info.name(), info.dialect_name());
+        match self.dialect(dialect) {
+            _ if name.is_empty() => Err("an op's name cannot be empty".into()),
+            Some(known) if known.partial && allow_unregistered => Ok(()),
+            Some(known) if known.partial => Err(format!(
+                "what was loaded of the dialect '{dialect}' has no op '{name}'; load its definition too, or let it \
+                 pass through with --allow-unregistered-dialect"
+            )),
+            Some(known) if !known.allows_unknown_ops => {
+                Err(format!("the dialect '{dialect}' has no op '{name}'"))
+            }
+            None if !allow_unregistered => Err(format!(
+                "the dialect of '{name}' is not registered; --allow-unregistered-dialect lets such ops pass through"
+            )),
+            _ => Ok(()),
+        }
     }
 }

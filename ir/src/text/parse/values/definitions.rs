@@ -1,17 +1,18 @@
 //! Aliases and `distinct` ids, and the memo of texts that were parsed before.
 
 use std::hash::BuildHasher;
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use foldhash::fast::RandomState;
 use hashbrown::HashSet;
 use parking_lot::Mutex;
 
-use super::{ParseResult, Parser, Pos};
+use super::{ParseResult, Parser, Pos, Progress};
 use crate::builtin::NameScope;
 use crate::intern::Interner;
 use crate::limits::{MAX_EXPANSION, MAX_NESTING, MAX_STORED};
+use crate::text::Blob;
 use crate::{Attr, AttrKind, Context, Loc, Resources, Type};
 
 /// A number of up to this many bytes takes little more room than its text.
@@ -28,8 +29,11 @@ pub(crate) struct Definitions {
     sealed: AtomicBool,
     forward_location: AtomicBool,
     /// Where the names of named types belong, and whether one of those types was refused.
-    pub(super) name_scope: NameScope,
-    pub(super) refused_named_type: AtomicBool,
+    pub(crate) name_scope: NameScope,
+    pub(crate) refused_named_type: AtomicBool,
+    /// Who hears how reading goes, and the text as something that blobs may be parts of.
+    pub(crate) progress: OnceLock<Arc<dyn Progress>>,
+    pub(crate) source: OnceLock<Blob>,
     /// The bytes that count towards [`MAX_STORED`], and the attributes among them.
     stored: AtomicUsize,
     wide: Mutex<HashSet<Attr>>,
@@ -70,6 +74,8 @@ impl Default for Definitions {
             forward_location: AtomicBool::new(false),
             name_scope: NameScope::CONTEXT,
             refused_named_type: AtomicBool::new(false),
+            progress: OnceLock::new(),
+            source: OnceLock::new(),
             stored: AtomicUsize::new(0),
             wide: Mutex::default(),
         }
@@ -84,10 +90,22 @@ impl Definitions {
         let definitions = Self::default();
         match read(&definitions) {
             Err(_) if definitions.refused_named_type.load(Ordering::Relaxed) => {
-                read(&Self { name_scope: NameScope::fresh(ctx), ..Self::default() })
+                read(&Self::in_scope(NameScope::fresh(ctx)))
             }
             outcome => outcome,
         }
+    }
+
+    pub(crate) fn in_scope(name_scope: NameScope) -> Self {
+        Self { name_scope, ..Self::default() }
+    }
+
+    pub(super) fn progress(&self) -> Option<&dyn Progress> {
+        self.progress.get().map(|progress| &**progress)
+    }
+
+    pub(super) fn source(&self) -> Option<&Blob> {
+        self.source.get()
     }
 
     /// Whether a trailing location named an alias that was not defined yet, and so was read as unknown.
@@ -132,7 +150,7 @@ impl Definitions {
     }
 
     /// The attribute with this number. The first call decides what it refers to.
-    pub(super) fn distinct(&self, ctx: &Context, number: u64, referenced: Attr) -> Attr {
+    pub(crate) fn distinct(&self, ctx: &Context, number: u64, referenced: Attr) -> Attr {
         let hash = self.hasher.hash_one(number);
         let index = match self.distinct.find(hash, |known| known.0 == number) {
             Some((index, _)) => index,

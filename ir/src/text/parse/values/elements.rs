@@ -5,7 +5,6 @@
 
 use smallvec::SmallVec;
 
-use super::numbers::decode_hex;
 use super::{Cursor, ParseResult, Parser, Pos};
 use crate::builtin::{ElementLayout, Scalar};
 use crate::num::Int;
@@ -148,6 +147,7 @@ impl<'s> Parser<'s> {
                 self.skip_scalar()?;
                 self.expect(b')')?;
             }
+            self.count_number(*scalars >> usize::from(complex));
             *scalars += 1 + usize::from(complex);
             return Ok(Shape::new());
         }
@@ -227,7 +227,8 @@ impl<'s> Parser<'s> {
         literal: &Literal,
         mut read: impl FnMut(&mut Self) -> ParseResult<()>,
     ) -> ParseResult<()> {
-        for _ in 0..literal.scalars {
+        for passed in 0..literal.scalars {
+            self.count_number(passed);
             while matches!(self.peek(), b'[' | b']' | b'(' | b')' | b',') {
                 self.advance_to(self.cursor.offset + 1);
             }
@@ -258,9 +259,10 @@ impl<'s> Parser<'s> {
 
     fn hex_elements(&mut self, layout: ElementLayout, ty: Type, at: Pos) -> ParseResult<DenseElements> {
         let (start, text) = (self.pos(), self.string()?);
-        let mut bytes = decode_hex(&text).ok_or_else(|| {
-            self.error_at(start, "numbers in a string are written as '0x' and pairs of hex digits")
-        })?;
+        let mut bytes =
+            text.strip_prefix(b"0x").and_then(|digits| self.decode_hex(digits)).ok_or_else(|| {
+                self.error_at(start, "numbers in a string are written as '0x' and pairs of hex digits")
+            })?;
         let (count, length) = (self.ctx.element_count(ty).unwrap_or(u64::MAX), bytes.len() as u64);
         let fits = if !layout.packs_bits() {
             bytes.len() == layout.size() || count.checked_mul(layout.size() as u64) == Some(length)

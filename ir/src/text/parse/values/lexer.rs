@@ -294,9 +294,12 @@ impl<'s> Parser<'s> {
     pub(crate) fn string_at(&self, quote: usize) -> ParseResult<(Cow<'s, [u8]>, usize)> {
         let mut unescaped = Vec::new();
         let mut start = quote + 1;
+        let find_stop = |text: &[u8]| memchr::memchr3(b'"', b'\\', b'\n', text);
         loop {
             let rest = &self.text[start..];
-            let stop = start + memchr::memchr3(b'"', b'\\', b'\n', rest).unwrap_or(rest.len());
+            let stop = start
+                + super::bulk::find_in_windows(rest, self.definitions.progress(), find_stop)
+                    .unwrap_or(rest.len());
             let plain = &self.text[start..stop];
             match self.byte_at(stop) {
                 b'"' if start == quote + 1 => return Ok((Cow::Borrowed(plain), stop + 1)),

@@ -2,6 +2,7 @@
 
 mod affine;
 mod attrs;
+pub(crate) mod bulk;
 mod definitions;
 mod elements;
 mod generic;
@@ -17,6 +18,7 @@ mod types;
 
 pub use crate::definition::structured::Pos;
 pub use affine::AffineValues;
+pub use bulk::Progress;
 pub(crate) use definitions::Definitions;
 pub(crate) use lexer::Cursor;
 

@@ -154,11 +154,3 @@ impl<'s> Parser<'s> {
         value.map_err(|message| self.error_at(number.pos, message))
     }
 }
-
-/// The bytes that `0x` and pairs of hex digits spell.
-pub(super) fn decode_hex(text: &[u8]) -> Option<Vec<u8>> {
-    let (pairs, []) = text.strip_prefix(b"0x")?.as_chunks::<2>() else { return None };
-    let nibble = |digit: u8| (digit & 15) + 9 * (digit >> 6);
-    let valid = pairs.as_flattened().iter().fold(true, |valid, digit| valid & digit.is_ascii_hexdigit());
-    valid.then(|| pairs.iter().map(|&[high, low]| nibble(high) << 4 | nibble(low)).collect())
-}

@@ -1,6 +1,5 @@
 //! The `{-# ... #-}` section.
 
-use super::numbers::decode_hex;
 use super::{ParseResult, Parser};
 use crate::builtin::is_upstream_dialect;
 use crate::text::{Resource, ResourceSection};
@@ -51,13 +50,12 @@ impl Parser<'_> {
         if !must_be_blob && !text.starts_with(b"0x") {
             return Ok(Resource::String(text.into_owned()));
         }
-        let mut data = decode_hex(&text)
-            .ok_or_else(|| self.error_at(start, "a blob is written as '0x' and pairs of hex digits"))?;
-        match data.first_chunk().map(|first| u32::from_le_bytes(*first)) {
-            Some(alignment) if alignment.is_power_of_two() => {
-                data.drain(..size_of::<u32>());
-                Ok(Resource::Blob { alignment, data })
-            }
+        let not_hex = || self.error_at(start, "a blob is written as '0x' and pairs of hex digits");
+        let digits = text.strip_prefix(b"0x").ok_or_else(not_hex)?;
+        let (alignment, data) = digits.split_at(digits.len().min(2 * size_of::<u32>()));
+        let (alignment, data) = self.decode_hex(alignment).zip(self.hex_blob(data)).ok_or_else(not_hex)?;
+        match alignment.first_chunk().map(|bytes| u32::from_le_bytes(*bytes)) {
+            Some(alignment) if alignment.is_power_of_two() => Ok(Resource::Blob { alignment, data }),
             _ => Err(self.error_at(start, "a blob starts with its alignment: a power of two, in four bytes")),
         }
     }

@@ -7,7 +7,7 @@ use super::OpPrinter;
 use super::names::{Counters, Names, Start};
 use crate::jobs::{self, Job};
 use crate::text::PrintOptions;
-use crate::text::print::values::Aliases;
+use crate::text::print::values::{Aliases, Formatted};
 use crate::{Body, FanOut};
 
 /// About this many ops are held as text at once, twice over.
@@ -25,25 +25,27 @@ pub(super) struct Hole<'a> {
 
 enum Task<'t, 'a> {
     Format(&'t Hole<'a>),
-    Write(&'t mut (dyn Write + Send), &'t [Hole<'a>], Vec<Vec<u8>>),
+    Write(&'t mut (dyn Write + Send), &'t [Hole<'a>], Vec<Formatted>),
 }
 
 /// Writes `text` with the leaves in its holes.
 pub(super) fn fill(
-    text: &[u8],
+    text: &Formatted,
     mut holes: &[Hole<'_>],
     (options, aliases): (&PrintOptions, &Aliases),
     fan_out: &dyn FanOut,
     out: &mut (dyn Write + Send),
 ) -> io::Result<()> {
-    let rest = &text[holes.last().map_or(0, |hole| hole.before.end)..];
+    let rest = holes.last().map_or(0, |hole| hole.before.end)..text.len();
     let describe = |task: &Task<'_, '_>| match task {
         Task::Format(hole) => Job::on(hole.body),
         Task::Write(..) => Job::default(),
     };
     let perform = |task: Task<'_, '_>| match task {
         Task::Format(hole) => Ok(hole.format(options, aliases)),
-        Task::Write(out, holes, leaves) => write(out, text, holes, leaves, &[]).map(|()| Vec::new()),
+        Task::Write(out, holes, leaves) => {
+            write(out, text, holes, leaves, 0..0).map(|()| Formatted::default())
+        }
     };
     let (mut done, mut leaves): (&[Hole<'_>], _) = (&[], Vec::new());
     while !holes.is_empty() {
@@ -61,28 +63,30 @@ pub(super) fn fill(
 
 fn write(
     out: &mut dyn Write,
-    text: &[u8],
+    text: &Formatted,
     holes: &[Hole<'_>],
-    leaves: Vec<Vec<u8>>,
-    rest: &[u8],
+    leaves: Vec<Formatted>,
+    rest: Range<usize>,
 ) -> io::Result<()> {
-    let mut out = io::BufWriter::with_capacity(if holes.is_empty() { 0 } else { 1 << 16 }, out);
+    let mut out =
+        io::BufWriter::with_capacity(if holes.is_empty() { text.len().min(1 << 16) } else { 1 << 16 }, out);
     for (hole, leaf) in holes.iter().zip(leaves) {
-        out.write_all(&text[hole.before.clone()])?;
-        out.write_all(&leaf)?;
+        text.write(hole.before.clone(), &mut out)?;
+        leaf.write(0..leaf.len(), &mut out)?;
     }
-    out.write_all(rest)?;
+    text.write(rest, &mut out)?;
     out.into_inner().map(drop).map_err(io::IntoInnerError::into_error)
 }
 
 impl Hole<'_> {
-    fn format(&self, options: &PrintOptions, aliases: &Aliases) -> Vec<u8> {
+    fn format(&self, options: &PrintOptions, aliases: &Aliases) -> Formatted {
         let (body, start) = (self.body, self.start.cloned().unwrap_or_default());
         let (names, _) = Names::new(body, body.root(), options, &start, &|_| Counters::default());
         let mut printer = OpPrinter::new(body, Some(&names), options, aliases);
         (printer.indent, printer.default_dialect) = (self.indent, self.default_dialect);
         printer.writer.out.reserve(body.op_count() * if options.generic { 128 } else { 56 } + 128);
+        printer.defer_bulk();
         printer.op(body.root());
-        printer.writer.out
+        printer.writer.finish()
     }
 }

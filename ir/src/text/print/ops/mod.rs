@@ -141,6 +141,7 @@ impl Subject<'_> {
         let aliases = Aliases::assign(self.body.ctx(), mentions, options);
 
         let mut printer = OpPrinter::new(self.body, Some(&names), options, &aliases);
+        printer.defer_bulk();
         if self.top {
             aliases.write_header(&mut printer);
         }
@@ -149,7 +150,7 @@ impl Subject<'_> {
             printer.text("\n");
             aliases.write_footer(&mut printer, self.resources);
         }
-        holes::fill(&printer.writer.out, &printer.holes, (options, &aliases), fan_out, out)
+        holes::fill(&printer.writer.finish(), &printer.holes, (options, &aliases), fan_out, out)
     }
 
     fn survey(&self, options: &PrintOptions, fan_out: &dyn FanOut) -> Surveys {

@@ -105,6 +105,23 @@ impl Aliases {
         self.distinct_ids.get(&attr).copied()
     }
 
+    /// Whether anything has an alias.
+    pub(crate) fn defines_any(&self) -> bool {
+        !self.defined.is_empty()
+    }
+
+    /// The resources that are named, in the order of the text.
+    pub(crate) fn resources(&self) -> &[Ident] {
+        &self.resources
+    }
+
+    /// Gives the `distinct` attributes other numbers. It asks in the order of the text.
+    pub(crate) fn renumber(&mut self, mut id_of: impl FnMut(Attr) -> usize) {
+        let mut ids: Vec<(&Attr, &mut usize)> = self.distinct_ids.iter_mut().collect();
+        ids.sort_unstable_by_key(|(_, id)| **id);
+        ids.into_iter().for_each(|(&attr, id)| *id = id_of(attr));
+    }
+
     fn write_definitions(&self, writer: &mut Writer<'_>, deferred: bool) {
         for node in self.definitions(deferred).map(|node| &self.nodes[node]) {
             writer.out.extend_from_slice(&self.names[node.name.clone()]);

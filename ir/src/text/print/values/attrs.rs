@@ -137,7 +137,7 @@ impl Writer<'_> {
                 }
             }
             AttrKind::DenseArray(array) => self.dense_array(array),
-            AttrKind::Dense(elements) => self.dense(elements),
+            AttrKind::Dense(elements) => self.dense(attr, elements),
             AttrKind::Sparse { indices, values, .. } => self.sparse(*indices, *values),
             AttrKind::DenseResource { name, .. } => {
                 self.contextual(Item::Resource(*name));

@@ -1,8 +1,10 @@
 //! Dense arrays, and dense and sparse elements.
 
 use super::Writer;
+use super::bulk::PIECE;
 use crate::builtin::{ElementLayout, Scalar, Stored};
 use crate::num::Int;
+use crate::text::Blob;
 use crate::{Attr, DenseArray, DenseElements, Shape, Signedness};
 
 /// Unless an option says otherwise, more numbers than this are written in hex.
@@ -20,18 +22,18 @@ impl Writer<'_> {
         self.text(">");
     }
 
-    pub(super) fn dense(&mut self, elements: &DenseElements) {
+    pub(super) fn dense(&mut self, attr: Attr, elements: &DenseElements) {
         if self.exceeds(elements, self.options.elide_elements_above) {
             return self.text(ELIDED);
         }
         self.text("dense<");
-        self.elements(elements, true);
+        self.elements(elements, Some(attr));
         self.text(">");
     }
 
-    pub(super) fn sparse(&mut self, indices: Attr, values: Attr) {
+    pub(super) fn sparse(&mut self, indices: Attr, values_attr: Attr) {
         let [indices, values] =
-            [indices, values].map(|part| self.ctx.as_dense(part).expect("a sparse part is dense"));
+            [indices, values_attr].map(|part| self.ctx.as_dense(part).expect("a sparse part is dense"));
         if [indices, values].into_iter().any(|part| self.exceeds(part, self.options.elide_elements_above)) {
             return self.text(ELIDED);
         }
@@ -48,10 +50,10 @@ impl Writer<'_> {
                     let all = std::iter::repeat_n(same, count);
                     self.nested_lists(shape, all, |writer, index| writer.integer(index));
                 }
-                None => self.elements(indices, false),
+                None => self.elements(indices, None),
             }
             self.text(", ");
-            self.elements(values, true);
+            self.elements(values, Some(values_attr));
         }
         self.text(">");
     }
@@ -65,7 +67,8 @@ impl Writer<'_> {
         limit.is_some_and(|limit| self.ctx.element_count(elements.ty()).is_some_and(|count| count > limit))
     }
 
-    fn elements(&mut self, elements: &DenseElements, allow_hex: bool) {
+    /// They may be written in hex if `attr`, which holds them, is given.
+    fn elements(&mut self, elements: &DenseElements, attr: Option<Attr>) {
         if self.mentions.is_some() {
             return;
         }
@@ -79,10 +82,10 @@ impl Writer<'_> {
             }
         };
         let layout = ElementLayout::of(ctx, elements.ty()).expect("stored numbers have a layout");
-        if allow_hex
+        if let Some(attr) = attr
             && self.exceeds(elements, self.options.hex_elements_above.or(Some(MOST_DECIMAL_ELEMENTS)))
         {
-            return self.hex_elements(layout, bytes);
+            return self.hex_elements(attr, layout, bytes);
         }
         self.nested_lists(shape, bytes.chunks(layout.size()), |writer, element| {
             if !layout.complex {
@@ -97,13 +100,15 @@ impl Writer<'_> {
         });
     }
 
-    fn hex_elements(&mut self, layout: ElementLayout, bytes: &[u8]) {
+    fn hex_elements(&mut self, attr: Attr, layout: ElementLayout, bytes: &[u8]) {
         self.text("\"0x");
         if layout.packs_bits() {
             let pack = |bits: &[u8]| bits.iter().rev().fold(0, |byte, bit| byte << 1 | bit);
             self.hex(&bytes.chunks(8).map(pack).collect::<Vec<u8>>());
-        } else {
+        } else if bytes.len() < PIECE {
             self.hex(bytes);
+        } else {
+            self.bulk_hex(Blob::of_elements(self.ctx, attr));
         }
         self.text("\"");
     }

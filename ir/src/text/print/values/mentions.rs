@@ -78,7 +78,7 @@ impl Mentions {
     }
 
     /// Adds what `write` mentions.
-    pub(super) fn collect(
+    pub(crate) fn collect(
         self,
         ctx: &Context,
         options: &PrintOptions,

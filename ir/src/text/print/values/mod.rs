@@ -3,6 +3,7 @@
 mod affine;
 mod aliases;
 mod attrs;
+mod bulk;
 mod elements;
 mod hooks;
 mod locations;
@@ -14,6 +15,7 @@ mod types;
 mod writer;
 
 pub(crate) use aliases::Aliases;
+pub(crate) use bulk::Formatted;
 pub(crate) use mentions::Mentions;
 pub use options::PrintOptions;
 pub use writer::Writer;

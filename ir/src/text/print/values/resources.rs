@@ -62,7 +62,7 @@ impl Writer<'_> {
             Resource::Blob { alignment, data } => {
                 self.text("\"0x");
                 self.hex(&alignment.to_le_bytes());
-                self.hex(data);
+                self.bulk_hex(data.clone());
                 self.text("\"");
             }
         }
@@ -70,6 +70,9 @@ impl Writer<'_> {
 
     fn elides(&mut self, value: &Resource) -> bool {
         let Some(limit) = self.options.elide_resources_above else { return false };
+        if let Resource::Blob { data, .. } = value {
+            return (r#""0x""#.len() + 2 * (size_of::<u32>() + data.size())) as u64 > limit;
+        }
         let start = self.out.len();
         self.resource(value);
         self.out.drain(start..).len() as u64 > limit

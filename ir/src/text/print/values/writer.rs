@@ -2,9 +2,11 @@
 
 use std::sync::OnceLock;
 
+use super::bulk::push_hex;
 use super::mentions::Item;
 use super::{Aliases, Mentions, PrintOptions};
 use crate::limits::with_stack;
+use crate::text::Blob;
 use crate::text::parse::values::lexer::{WORD, WORD_START, is};
 use crate::{Attr, Context, Ident, Loc, Structured, Type};
 
@@ -30,6 +32,8 @@ pub struct Writer<'a> {
     pub(super) usable_aliases: usize,
     /// Whether this is inside a value whose text may be cached.
     is_caching: bool,
+    /// The large data that `out` lacks, each with its place there, if such data is deferred.
+    pub(super) bulk: Option<Vec<(usize, Blob)>>,
 }
 
 impl<'a> Writer<'a> {
@@ -44,6 +48,7 @@ impl<'a> Writer<'a> {
             open_named: Vec::new(),
             usable_aliases: usize::MAX,
             is_caching: false,
+            bulk: None,
         }
     }
 
@@ -105,8 +110,7 @@ impl<'a> Writer<'a> {
     }
 
     pub(super) fn hex(&mut self, bytes: &[u8]) {
-        let digit = |nibble: u8| nibble + if nibble < 10 { b'0' } else { b'A' - 10 };
-        self.out.extend(bytes.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]));
+        push_hex(bytes, &mut self.out);
     }
 
     /// Writes items between commas.
