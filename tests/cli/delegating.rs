@@ -146,7 +146,7 @@ fn the_program_gets_what_cannot_run_here_and_no_more() {
         (&["--cse"][..], &[][..]),
         (&["--cse", "--delegate-all"], &["--cse"]),
         (&["--inline=default-pipeline=aa"], &["--inline=default-pipeline=aa"]),
-        (&["--cse", "--emit-bytecode"], &[""]),
+        (&["--cse", "--emit-bytecode"], &[]),
     ] {
         let folder = with_tool("");
         assert_eq!(run(&folder, &[&["--delegate-to=./tool"], flags].concat()), (Some(0), String::new()));

@@ -62,7 +62,7 @@ fn colour_can_be_forced() {
 
 #[test]
 fn flags_for_a_delegate_say_that_they_need_one() {
-    for flag in ["--emit-bytecode", "--irdl-file=a", "--load-dialect-plugin=a", "--delegate-all"] {
+    for flag in ["--irdl-file=a", "--load-dialect-plugin=a", "--delegate-all"] {
         let (code, _, stderr) = my_opt(&[flag], VALID);
         assert!(code == 1 && stderr.contains("needs --delegate-to"), "{stderr}");
     }

@@ -1,5 +1,6 @@
 //! `isopass-opt` as a program: its flags, files and signals.
 
+mod bytecode;
 mod debugging;
 #[cfg(unix)]
 mod delegating;

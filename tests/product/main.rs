@@ -1,5 +1,6 @@
 //! The whole product, through the facade's public API.
 
+mod bytecode;
 mod conversion;
 mod dataflow;
 mod embedding;

@@ -91,8 +91,13 @@ fn read(ctx: &Context, input: &[u8]) -> Result<Parsed, Diagnostic> {
     Ok(parsed)
 }
 
-/// The cases of the file tests without their comments, and half of the valid ones in generic form too.
-fn seeds() -> Vec<Vec<u8>> {
+/// The cases of the file tests that verify.
+pub(crate) fn valid_cases(ctx: &Context) -> Vec<Parsed> {
+    cases().iter().filter_map(|case| read(ctx, case).ok()).collect()
+}
+
+/// The cases of the file tests, without their comments.
+fn cases() -> Vec<Vec<u8>> {
     let mut files = Vec::new();
     find_files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/files"), &mut files);
     std::env::var_os("ISOPASS_FUZZ_FOLDER").inspect(|folder| find_files(folder.as_ref(), &mut files));
@@ -104,6 +109,12 @@ fn seeds() -> Vec<Vec<u8>> {
             .for_each(|case| cut(case, &mut seeds));
     }
     seeds.retain(|seed| (1..MOST_SEED_BYTES).contains(&seed.len()));
+    seeds
+}
+
+/// The cases, and half of the valid ones in generic form too.
+fn seeds() -> Vec<Vec<u8>> {
+    let seeds = cases();
     let (ctx, mut generic) = (isopass::context(), PrintOptions::default());
     generic.generic = true;
     let bodies = seeds.iter().step_by(2).filter_map(|seed| read(&ctx, seed).ok()).map(|parsed| parsed.body);

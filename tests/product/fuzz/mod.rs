@@ -9,6 +9,7 @@
 //! With `--nocapture` a fault is shown when it is found. A timed run keeps its latest input in `target/tmp`,
 //! in case the process dies.
 
+mod bytecode;
 #[cfg(feature = "cli")]
 mod commands;
 #[cfg(feature = "cli")]
@@ -25,6 +26,7 @@ use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
+pub(crate) use ir::valid_cases;
 use isopass::runtime::Message;
 
 /// Far more than any of these small inputs needs, even on a busy machine.
@@ -42,8 +44,15 @@ fn refusal(message: &str) -> Verdict {
 
 /// Gives `check` `count` mutants of the seeds, and fails if it finds a fault.
 fn fuzz(name: &str, count: usize, seeds: Vec<Vec<u8>>, check: impl Fn(&[u8]) -> Verdict + Send + 'static) {
+    fuzz_with(name, count, seeds, mutate::mutant, check);
+}
+
+/// Makes a new input from those in a pool.
+type Mutator = fn(&mut fastrand::Rng, &[Vec<u8>]) -> Vec<u8>;
+
+fn fuzz_with(name: &str, count: usize, seeds: Vec<Vec<u8>>, mutant: Mutator, check: impl Fn(&[u8]) -> Verdict + Send + 'static) {
     let (starting, started) = mpsc::channel();
-    let search = std::thread::spawn(move || search(count, seeds, &Checker { check: &check, starting }));
+    let search = std::thread::spawn(move || search(count, seeds, mutant, &Checker { check: &check, starting }));
     let (start, mut latest) = (Instant::now(), Vec::new());
     let keep_in = setting("ISOPASS_FUZZ_SECONDS").map(|_| Path::new(env!("CARGO_TARGET_TMPDIR")).join(name));
     loop {
@@ -67,12 +76,12 @@ struct Findings {
     faults: BTreeSet<String>,
 }
 
-fn search(count: usize, mut pool: Vec<Vec<u8>>, checker: &Checker<'_>) -> Findings {
+fn search(count: usize, mut pool: Vec<Vec<u8>>, mutant: Mutator, checker: &Checker<'_>) -> Findings {
     let mut rng = fastrand::Rng::with_seed(setting("ISOPASS_FUZZ_SEED").unwrap_or(1));
     let end = setting("ISOPASS_FUZZ_SECONDS").map(|seconds| Instant::now() + Duration::from_secs(seconds));
     let (mut findings, most) = (Findings::default(), pool.len() + MOST_KEPT);
     while end.map_or(findings.tried < count, |end| Instant::now() < end) {
-        let input = mutate::mutant(&mut rng, &pool);
+        let input = mutant(&mut rng, &pool);
         findings.tried += 1;
         match checker.run(&input) {
             Ok(false) => {}
