@@ -8,7 +8,9 @@ const SUM: &str = "func.func @f(%a: i32) -> i32 {\n%b = arith.addi %a, %a : i32\
 
 /// A module with this many bytes in a blob, and as many in a constant, as it is printed.
 fn weights(size: usize) -> String {
-    let digits = |step: usize| (0..256).map(|n| format!("{:02X}", n * step % 256)).collect::<String>().repeat(size / 256);
+    let digits = |step: usize| {
+        (0..256).map(|n| format!("{:02X}", n * step % 256)).collect::<String>().repeat(size / 256)
+    };
     format!(
         "module {{\n  %cst = arith.constant dense_resource<w> : tensor<{size}xi8>\n  func.func @f() {{\n    \
          %cst_0 = arith.constant dense<\"0x{}\"> : tensor<{size}xi8>\n    return\n  }}\n}}\n\n{{-#\n  dialect_resources: {{\n    \
@@ -34,7 +36,10 @@ fn bytecode_is_known_by_its_start_in_a_file_or_a_pipe() {
     };
     let wanted = output(&["in.mlir", "--cse"]);
     assert_eq!(wanted.matches("addi").count(), 1);
-    assert_eq!([output(&["any.name", "--cse"]), output(&["--cse", "--split-input-file"])], [wanted.clone(), wanted]);
+    assert_eq!(
+        [output(&["any.name", "--cse"]), output(&["--cse", "--split-input-file"])],
+        [wanted.clone(), wanted]
+    );
 }
 
 #[test]

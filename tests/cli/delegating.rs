@@ -155,6 +155,24 @@ fn the_program_gets_what_cannot_run_here_and_no_more() {
 }
 
 #[test]
+fn a_module_with_weights_goes_to_the_program_as_bytecode() {
+    let folder = with_tool("head -c 2 \"$1\" > start");
+    let constant =
+        "%w = arith.constant dense_resource<w> : tensor<?xi8>".replace('?', &(1 << 20).to_string());
+    let blob = format!(
+        "{{-# dialect_resources: {{ builtin: {{ w: \"0x01000000{}\" }} }} #-}}",
+        "2A".repeat(1 << 20)
+    );
+    set_input(&folder, format!("{constant}\n{blob}"));
+    assert_eq!(
+        run(&folder, &["--delegate-to=./tool", "--symbol-dce", "--aa", "--symbol-dce"]),
+        (Some(0), String::new())
+    );
+    assert_eq!(fs::read(folder.path().join("start")).unwrap(), b"ML");
+    assert!(String::from_utf8(output(&folder)).unwrap().contains(&"2A".repeat(1 << 20)));
+}
+
+#[test]
 fn a_pass_that_the_program_lacks_runs_here() {
     let folder = with_tool(r#"case "$*" in *--strip-debuginfo*) echo no strip-debuginfo >&2; exit 1;; esac"#);
     set_input(&folder, GENERIC_TOSA);

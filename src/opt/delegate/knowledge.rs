@@ -5,8 +5,10 @@
 use std::ops::ControlFlow;
 
 use super::plan::Planned;
+use crate::bytecode::WriteOptions;
 use crate::ir::def::OpInfo;
-use crate::ir::{Body, Op, WalkOrder, is_upstream_dialect};
+use crate::ir::text::{Resource, ResourceSection};
+use crate::ir::{Body, Op, Resources, WalkOrder, is_upstream_dialect};
 use crate::ods::Loaded;
 use crate::runtime::{PassRegistry, Pipeline};
 
@@ -45,6 +47,28 @@ pub(super) fn has_foreign_ops(body: &Body) -> bool {
 pub(super) fn has_foreign_encodings(body: &Body) -> bool {
     let is_loaded = |body: &Body, op| body.info(op).interface::<Loaded>().map(drop);
     find_in_scope(body, body.root(), &[], &is_loaded).is_some()
+}
+
+/// How to hand a module over as bytecode, if it has weights that make that quicker, and nothing would be lost.
+pub(super) fn as_bytecode(body: &Body, resources: &Resources) -> Option<WriteOptions> {
+    const LEAST_WEIGHTS: usize = 1 << 20;
+    /// It stores properties by name, so the program's release of MLIR does not matter.
+    const VERSION: u64 = 4;
+    let size = |(_, _, resource): (_, _, &Resource)| match resource {
+        Resource::Blob { data, .. } => data.size(),
+        _ => 0,
+    };
+    // That version has no native properties, and MLIR's reader splits the `distinct` ids in the attributes of `llvm`.
+    let needs_text = |body: &Body, op| {
+        let info = body.info(op);
+        let has_natives = || info.props().iter().any(|prop| prop.native.is_some());
+        (!info.is_registered() || info.dialect_name() == "llvm" || has_natives()).then_some(())
+    };
+    let mut options = WriteOptions::default();
+    options.version = VERSION;
+    (resources.entries(ResourceSection::Dialect).map(size).sum::<usize>() >= LEAST_WEIGHTS
+        && find_in_scope(body, body.root(), &[], &needs_text).is_none())
+    .then_some(options)
 }
 
 /// The warning for a run with no delegate whose passes will leave ops alone that mlir-opt's would rewrite.

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal, kill_process_group};
 use tempfile::TempDir;
 
+use super::knowledge::as_bytecode;
 use super::reproducer::quoted;
 use crate::ir::text::PrintOptions;
 use crate::ir::{Body, Resources};
@@ -134,8 +135,16 @@ impl Exchange {
                 self.true_name = (name != STDIN_NAME).then(|| name.into());
                 file.write_all(text).map(|()| "-".into())
             }
-            Source::Module(body) => write_generic(task, body, resources, &self.path("input.mlir"))
-                .map(|()| self.path("input.mlir")),
+            Source::Module(body) => {
+                let path = self.path("input.mlir");
+                match as_bytecode(body, resources) {
+                    Some(options) => task
+                        .write_bytecode(body, Some(resources), &options, &mut File::create(&path)?)
+                        .unwrap_or_else(|_| Err(io::Error::other("the module cannot be stored as bytecode"))),
+                    None => write_generic(task, body, resources, &path),
+                }
+                .map(|()| path)
+            }
         }
     }
 

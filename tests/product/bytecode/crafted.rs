@@ -32,16 +32,20 @@ impl File {
     fn error(&self) -> String {
         let sizes: Vec<u64> = STRINGS.iter().rev().map(|text| text.len() as u64 + 1).collect();
         let strings = [numbers(&[5]), numbers(&sizes), (STRINGS.join("\0") + "\0").into_bytes()].concat();
-        let dialects = numbers(&[3, 0, 1 << 1, 3 << 1, 3, 1, 1, 2 << 1 | 1, 2, 1, 2 << 1 | 1, 1, 1, 4 << 1 | 1]);
+        let dialects =
+            numbers(&[3, 0, 1 << 1, 3 << 1, 3, 1, 1, 2 << 1 | 1, 2, 1, 2 << 1 | 1, 1, 1, 4 << 1 | 1]);
         let (mut data, mut sizes) = (Vec::new(), numbers(&[self.attrs.len() as u64 + 1, 0]));
         for (dialect, entry) in [(0, vec![15])].iter().chain(&self.attrs) {
             sizes.extend(numbers(&[*dialect, 1, (numbers(entry).len() as u64) << 1 | 1]));
             data.extend(numbers(entry));
         }
         let properties = [numbers(&[1, self.properties.len() as u64]), numbers(&self.properties)].concat();
-        let ops = [numbers(&[1 << 1, self.op.0]), vec![self.op.1], numbers(&[0]), numbers(&self.op.2)].concat();
+        let ops =
+            [numbers(&[1 << 1, self.op.0]), vec![self.op.1], numbers(&[0]), numbers(&self.op.2)].concat();
         let sections = [(0, strings), (1, dialects), (2, data), (3, sizes), (4, ops), (8, properties)];
-        let bytes = [b"ML\xEFR\x0DMLIR19.1.0\0".to_vec(), sections.map(|(id, data)| section(id, &data)).concat()].concat();
+        let bytes =
+            [b"ML\xEFR\x0DMLIR19.1.0\0".to_vec(), sections.map(|(id, data)| section(id, &data)).concat()]
+                .concat();
         let error = read(&isopass::context(), &bytes).map(drop).unwrap_err();
         assert!(error.contains("from 'MLIR19.1.0'"), "{error}");
         error
@@ -97,7 +101,8 @@ fn encodings_of_other_dialects_name_the_way_out() {
 
 #[test]
 fn properties_of_another_release_are_never_misread() {
-    let call = |properties| File { attrs: vec![(0, vec![2, 3]), (0, vec![4, 1])], properties, op: (2, 64, vec![0]) };
+    let call =
+        |properties| File { attrs: vec![(0, vec![2, 3]), (0, vec![4, 1])], properties, op: (2, 64, vec![0]) };
     check(call(vec![2]), "'func.call' do not fit");
     check(call(vec![0, 1, 0, 0]), "'callee' must be");
     check(call(vec![0, 2, 0, 0, 0]), "left over");

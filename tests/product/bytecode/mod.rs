@@ -67,7 +67,8 @@ fn the_cases_of_the_file_tests_come_back_the_same() {
         // Such properties are stored among the other attributes, where a reader that knows the op finds them.
         let original = print(seed, true);
         let moves_properties = original.lines().any(|line| line.contains("\"gpu.") && line.contains("<{"));
-        let again = read(&ctx, &write(seed, NEWEST_VERSION).unwrap()).unwrap_or_else(|it| panic!("{it}\n{original}"));
+        let again =
+            read(&ctx, &write(seed, NEWEST_VERSION).unwrap()).unwrap_or_else(|it| panic!("{it}\n{original}"));
         assert!(moves_properties || print(&again, true) == original, "{original}\n{}", print(&again, true));
     }
 }
@@ -78,14 +79,19 @@ fn the_bytes_are_the_same_at_any_thread_count() {
     for function in 0..40 {
         writeln!(source, "func.func @f{function}(%v0: i32) -> i32 {{").unwrap();
         for op in 0..500 {
-            writeln!(source, "%v{} = arith.addi %v{op}, %v0 {{n = {}}} : i32", op + 1, op * function % 97).unwrap();
+            writeln!(source, "%v{} = arith.addi %v{op}, %v0 {{n = {}}} : i32", op + 1, op * function % 97)
+                .unwrap();
         }
         writeln!(source, "return %v500 : i32\n}}").unwrap();
     }
     let [one, four] = [1, 4].map(|threads| {
-        let compiler = Compiler::new().with_runtime(Runtime::with_threads(NonZeroUsize::new(threads).unwrap()));
+        let compiler =
+            Compiler::new().with_runtime(Runtime::with_threads(NonZeroUsize::new(threads).unwrap()));
         let to_bytecode = |input: Input<'_>| {
-            compiler.compile(input.written_as_bytecode(WriteOptions::default()), "builtin.module()").unwrap().bytecode
+            compiler
+                .compile(input.written_as_bytecode(WriteOptions::default()), "builtin.module()")
+                .unwrap()
+                .bytecode
         };
         let bytes = to_bytecode(Input::new("-", &source));
         assert_eq!(to_bytecode(Input::from_bytes("-", &bytes)), bytes);
@@ -110,7 +116,10 @@ fn distinct_attributes_inside_text_keep_their_identity() {
         "t.op"() {a = #llvm.alias_scope<id = distinct[2]<>, domain = #domain>, b = #domain, c = #other,
                   d = distinct[0]<>} : () -> ()"#;
     let parsed = parse(&isopass::context(), source);
-    assert_eq!(print(&read(&isopass::context(), &write(&parsed, 6).unwrap()).unwrap(), false), print(&parsed, false));
+    assert_eq!(
+        print(&read(&isopass::context(), &write(&parsed, 6).unwrap()).unwrap(), false),
+        print(&parsed, false)
+    );
 }
 
 #[test]
@@ -138,7 +147,8 @@ fn keyword_arguments_survive() {
 fn a_large_blob_stays_in_the_input_and_keeps_its_alignment() {
     let ctx = isopass::context();
     let mut parsed = parse(&ctx, r#""t.op"() {w = dense_resource<w> : tensor<5000xi8>} : () -> ()"#);
-    let weights = Resource::Blob { alignment: 256, data: (0..5000).map(|n| n as u8).collect::<Vec<_>>().into() };
+    let weights =
+        Resource::Blob { alignment: 256, data: (0..5000).map(|n| n as u8).collect::<Vec<_>>().into() };
     parsed.resources.insert(ResourceSection::Dialect, "builtin", "w", weights.clone());
     let (file, mut options) = (Blob::from(write(&parsed, 6).unwrap()), read_options());
     options.source = Some(file.clone());
@@ -153,7 +163,8 @@ fn a_large_blob_stays_in_the_input_and_keeps_its_alignment() {
 #[test]
 fn ir_that_cannot_be_stored_is_refused() {
     let ctx = isopass::context();
-    let mut parsed = parse(&ctx, r#"%a = arith.constant 1 : i8  "t.r"() ({ %b = "t.def"() : () -> i8 }) : () -> ()"#);
+    let mut parsed =
+        parse(&ctx, r#"%a = arith.constant 1 : i8  "t.r"() ({ %b = "t.def"() : () -> i8 }) : () -> ()"#);
     assert!(write(&parsed, 7).unwrap_err().to_string().contains("the newest version"));
     let [constant, holder, definition] =
         ["arith.constant", "t.r", "t.def"].map(|name| ops_named(&parsed.body, name).next().unwrap());

@@ -29,7 +29,8 @@ fn each_reads_every_version_of_the_other() {
     // This gives every op its location.
     let source = print(&parse(&ctx, SAMPLER), false);
     for version in 0..=NEWEST_VERSION {
-        let theirs = mlir_opt(&["--emit-bytecode", &format!("--emit-bytecode-version={version}")], source.as_bytes());
+        let theirs =
+            mlir_opt(&["--emit-bytecode", &format!("--emit-bytecode-version={version}")], source.as_bytes());
         let (wanted, parsed) = (shown(&theirs), read(&ctx, &theirs).unwrap());
         assert_eq!(print(&parsed, false).trim_end(), wanted.trim_end(), "reading version {version}");
         assert_eq!(shown(&write(&parsed, version).unwrap()), wanted, "writing version {version}");
@@ -42,14 +43,28 @@ fn each_reads_every_version_of_the_other() {
 fn both_agree_on_the_order_of_uses() {
     for (uses, merged) in [(3, 1), (20, 1), (20, 2), (20, 15)] {
         let definitions = "%a = arith.constant 1 : i8\n%b = arith.constant 1 : i8\n".to_owned();
-        let user = |n: usize| format!("%u{n} = \"t.use\"(%{}) : (i8) -> i8\n", if n + merged >= uses - 1 && n < uses - 1 { 'b' } else { 'a' });
+        let user = |n: usize| {
+            format!(
+                "%u{n} = \"t.use\"(%{}) : (i8) -> i8\n",
+                if n + merged >= uses - 1 && n < uses - 1 { 'b' } else { 'a' }
+            )
+        };
         let source = definitions + &(0..uses).map(user).collect::<String>();
-        let users = |text: &str| text.lines().find_map(|line| Some(line.split_once("// users:")?.1.to_owned())).unwrap();
+        let users = |text: &str| {
+            text.lines().find_map(|line| Some(line.split_once("// users:")?.1.to_owned())).unwrap()
+        };
         let users_there = |flags: &[&str], input: &[u8]| {
-            users(&String::from_utf8(mlir_opt(&[flags, &["--mlir-print-value-users", "--mlir-print-op-generic"]].concat(), input)).unwrap())
+            users(
+                &String::from_utf8(mlir_opt(
+                    &[flags, &["--mlir-print-value-users", "--mlir-print-op-generic"]].concat(),
+                    input,
+                ))
+                .unwrap(),
+            )
         };
         let wanted = users_there(&["--cse"], source.as_bytes());
-        let parsed = read(&isopass::context(), &mlir_opt(&["--cse", "--emit-bytecode"], source.as_bytes())).unwrap();
+        let parsed =
+            read(&isopass::context(), &mlir_opt(&["--cse", "--emit-bytecode"], source.as_bytes())).unwrap();
         assert_eq!(users(&print(&parsed, true)), wanted);
         assert_eq!(users_there(&[], &write(&parsed, NEWEST_VERSION).unwrap()), wanted);
     }

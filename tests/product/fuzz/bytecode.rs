@@ -44,7 +44,11 @@ fn mutant(rng: &mut Rng, pool: &[Vec<u8>]) -> Vec<u8> {
             9..12 => bytes[at] ^= 1 << rng.u8(..8),
             12..14 => bytes[at] = rng.u8(..),
             14..16 => bytes.swap(at, other),
-            16 => bytes[at..].iter_mut().take(9).zip([0].into_iter().chain(rng.u64(..).to_le_bytes())).for_each(|(old, new)| *old = new),
+            16 => bytes[at..]
+                .iter_mut()
+                .take(9)
+                .zip([0].into_iter().chain(rng.u64(..).to_le_bytes()))
+                .for_each(|(old, new)| *old = new),
             17 => bytes.insert(at, rng.u8(..)),
             18 => bytes.truncate(at + 1),
             _ => {

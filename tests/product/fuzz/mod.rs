@@ -50,9 +50,16 @@ fn fuzz(name: &str, count: usize, seeds: Vec<Vec<u8>>, check: impl Fn(&[u8]) -> 
 /// Makes a new input from those in a pool.
 type Mutator = fn(&mut fastrand::Rng, &[Vec<u8>]) -> Vec<u8>;
 
-fn fuzz_with(name: &str, count: usize, seeds: Vec<Vec<u8>>, mutant: Mutator, check: impl Fn(&[u8]) -> Verdict + Send + 'static) {
+fn fuzz_with(
+    name: &str,
+    count: usize,
+    seeds: Vec<Vec<u8>>,
+    mutant: Mutator,
+    check: impl Fn(&[u8]) -> Verdict + Send + 'static,
+) {
     let (starting, started) = mpsc::channel();
-    let search = std::thread::spawn(move || search(count, seeds, mutant, &Checker { check: &check, starting }));
+    let search =
+        std::thread::spawn(move || search(count, seeds, mutant, &Checker { check: &check, starting }));
     let (start, mut latest) = (Instant::now(), Vec::new());
     let keep_in = setting("ISOPASS_FUZZ_SECONDS").map(|_| Path::new(env!("CARGO_TARGET_TMPDIR")).join(name));
     loop {
