@@ -12,6 +12,15 @@ use isopass_ir::def::{Native, OpInfo};
 
 use crate::format::since;
 
+/// Properties that MLIR requires, though here an op may be made without them.
+const REQUIRED_UPSTREAM: [(&str, &str); 5] = [
+    ("linalg.contract", "indexing_maps"),
+    ("llvm.call", "op_bundle_sizes"),
+    ("llvm.call_intrinsic", "op_bundle_sizes"),
+    ("llvm.intr.assume", "op_bundle_sizes"),
+    ("llvm.invoke", "op_bundle_sizes"),
+];
+
 #[derive(Clone, Copy)]
 pub(crate) struct Field {
     pub(crate) slot: usize,
@@ -36,6 +45,7 @@ pub(crate) fn fields(info: &OpInfo, version: u64) -> Vec<Field> {
             ("operandSegmentSizes", _) if has_native_segments => Form::Segments(info.operands().len()),
             ("resultSegmentSizes", _) if has_native_segments => Form::Segments(info.results().len()),
             (_, Some(native)) => Form::Native(native),
+            (name, _) if REQUIRED_UPSTREAM.contains(&(info.name(), name)) => Form::Required,
             _ if prop.optional || prop.default.is_some() => Form::Optional,
             _ => Form::Required,
         };

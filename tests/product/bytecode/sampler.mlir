@@ -62,6 +62,7 @@ module @inner {
     %k = llvm.sub %j, %i : i64
     %q = llvm.getelementptr inbounds %p[%k] : (!llvm.ptr, i64) -> !llvm.ptr, i32
     llvm.store volatile %j, %q {alignment = 8 : i64} : i64, !llvm.ptr
+    llvm.call @native(%q, %k) : (!llvm.ptr, i64) -> ()
     llvm.return
   }
 }
