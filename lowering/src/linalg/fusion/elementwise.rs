@@ -8,8 +8,8 @@ use isopass_dialects::affine;
 use isopass_dialects::linalg::{Generic, Index, Structured};
 use isopass_dialects::shaped::index_value;
 use isopass_ir::{
-    AffineMap, Body, Context, InsertPoint, MatchResult, MixedList, NoMatch, Op, Rewriter, Value, ValueDef,
-    WalkOrder, ensure,
+    AffineMap, Block, Body, Context, InsertPoint, MatchResult, MixedList, NoMatch, Op, Rewriter, Value,
+    ValueDef, WalkOrder, ensure,
 };
 
 use super::{MOST_OPERANDS, MOST_PAYLOAD_OPS, has_one_use};
@@ -56,7 +56,10 @@ fn plan(
     let (ctx, this) = (body.ctx(), Structured::new(body, producer));
     ensure(has_one_use(body, producer), "the producer has other uses")?;
     ensure(this.is_parallel(), "the producer has a reduction")?;
-    ensure(!body.is_within(consumer, producer), "the ops form a cycle")?;
+    ensure(
+        !body.is_within(consumer, producer) && !body.is_within(producer, consumer),
+        "the ops form a cycle",
+    )?;
     let is_small = body.operands(producer).len() + body.operands(consumer).len() <= MOST_OPERANDS
         && body.walk_block(this.payload(), WalkOrder::Pre).nth(MOST_PAYLOAD_OPS).is_none();
     ensure(is_small, "the fused op would be too large")?;
@@ -103,18 +106,13 @@ fn read_at(ctx: &Context, slot: Slot, point: &AffineMap) -> Result<Slot, NoMatch
 }
 
 fn fuse(rewriter: &mut Rewriter<'_>, consumer: Op, fusion: &Fusion) {
-    let producer = Structured::new(rewriter, fusion.producer);
-    let (from, end) = (producer.payload(), producer.terminator());
-    let (into, counters) =
-        (Structured::new(rewriter, consumer).payload(), counters(rewriter, fusion.producer));
-
-    let mut at_start = rewriter.at(InsertPoint::Start(into));
-    while let Some(inner) = at_start.first_op(from).filter(|&inner| inner != end) {
-        at_start.place(inner);
-    }
-    let computed = rewriter.operand(end, fusion.result);
+    let counters =
+        if fusion.point.is_identity() { Default::default() } else { counters(rewriter, fusion.producer) };
+    let computed = rewriter.operand(Structured::new(rewriter, fusion.producer).terminator(), fusion.result);
     rewriter.replace_uses(fusion.element, computed);
+    let emptied = join_payloads(rewriter, fusion.producer, consumer);
     fusion.signature.install(rewriter, consumer);
+    rewriter.drop_block(emptied);
     rewriter.erase_op(fusion.producer);
     for (index, position) in counters {
         count_by_consumer(&mut Rewriter::before(rewriter, index), index, position, &fusion.point);
@@ -124,6 +122,26 @@ fn fuse(rewriter: &mut Rewriter<'_>, consumer: Op, fusion: &Fusion) {
             rewriter.set_prop(consumer, description, None);
         }
     }
+}
+
+/// Gives the consumer a payload with the ops of both, by moving those of the shorter one. The other block is left
+/// empty, but its arguments are still in use.
+fn join_payloads(rewriter: &mut Rewriter<'_>, producer: Op, consumer: Op) -> Block {
+    let [first, second] = [producer, consumer].map(|op| Structured::new(rewriter, op).payload());
+    let end = Structured::new(rewriter, producer).terminator();
+    rewriter.erase_op(end);
+    let (from, point) = if rewriter.block_len(first) < rewriter.block_len(second) {
+        (first, InsertPoint::Start(second))
+    } else {
+        let [from, into] = [producer, consumer].map(|op| Generic::new(rewriter, op).region());
+        rewriter.move_blocks(from, into, Some(second)).expect("the consumer is not within the producer");
+        (second, InsertPoint::End(first))
+    };
+    let mut rewriter = rewriter.at(point);
+    while let Some(inner) = rewriter.first_op(from) {
+        rewriter.place(inner);
+    }
+    from
 }
 
 /// Has a `linalg.index` of the producer give the same number from the consumer's loops.
