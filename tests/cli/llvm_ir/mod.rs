@@ -50,6 +50,18 @@ fn constants_edges_and_intrinsics_are_written_as_llvm_spells_them() {
 }
 
 #[test]
+fn a_static_member_gets_the_flag_that_llvm_asks_for() {
+    let (code, text, _) = export(
+        r#"#file = #llvm.di_file<"a.cpp" in "">
+        #member = #llvm.di_derived_type<tag = DW_TAG_variable, name = "count">
+        #class = #llvm.di_composite_type<tag = DW_TAG_class_type, name = "C", elements = #member>
+        #variable = #llvm.di_global_variable<name = "c", file = #file, line = 1, type = #class>
+        llvm.mlir.global external @c() {dbg_exprs = [#llvm.di_global_variable_expression<var = #variable>]} : i8"#,
+    );
+    assert!(code == 0 && text.contains("flags: DIFlagStaticMember"), "{text}");
+}
+
+#[test]
 fn floats_keep_their_bits() {
     for (value, written) in [
         ("0.1 : f32", "float 0x3FB99999A0000000"),

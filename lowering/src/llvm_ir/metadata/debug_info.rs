@@ -18,6 +18,8 @@ static OPERATIONS: LazyLock<EnumDef> = LazyLock::new(dwarf_operations);
 
 /// The bit of `subprogramFlags`.
 const DEFINITION: u64 = 1 << 3;
+/// `DW_TAG_variable`
+const VARIABLE_TAG: u64 = 0x34;
 /// The types that stay apart from others of the same content.
 const NOMINAL_TAGS: [&str; 4] =
     ["DW_TAG_structure_type", "DW_TAG_class_type", "DW_TAG_union_type", "DW_TAG_enumeration_type"];
@@ -171,6 +173,8 @@ impl<'a> Writer<'a> {
     fn type_node(&mut self, attr: Attr) -> Option<Fields<'_, 'a>> {
         let ctx = self.ctx;
         Some(if let Some(it) = DiDerivedType::of(ctx, attr) {
+            // The attribute has no flags, and LLVM takes this tag only for a static member of a class.
+            let is_static_member = it.tag() == VARIABLE_TAG;
             self.open(false, "DIDerivedType")
                 .field("tag", Dwarf(&TAGS, it.tag()))
                 .text("name", it.name())
@@ -178,6 +182,7 @@ impl<'a> Writer<'a> {
                 .number("size", it.size_in_bits())
                 .number("align", it.align_in_bits())
                 .number("offset", it.offset_in_bits())
+                .optional("flags", is_static_member.then_some("DIFlagStaticMember"))
                 .optional("dwarfAddressSpace", it.dwarf_address_space())
                 .node("extraData", it.extra_data())
         } else if let Some(it) = DiCompositeType::of(ctx, attr) {
