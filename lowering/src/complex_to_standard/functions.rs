@@ -72,7 +72,9 @@ pub(super) fn rsqrt(z: Complex<'_>) -> Complex<'_> {
 fn root_and_half_length(z: Complex<'_>) -> (Complex<'_>, Real<'_>) {
     let (half, zero) = (z.map(|part| part * 0.5), z.re.constant(0.0));
     let half_length = abs(half);
-    let large = (half_length + half.re.abs()).sqrt();
+    let sum = half_length + half.re.abs();
+    let quarter_of_sum = half_length * 0.25 + half.re.abs() * 0.25;
+    let large = sum.is(f64::INFINITY).select(quarter_of_sum.sqrt() * 2.0, sum.sqrt());
     let height = half.im.abs();
     let small = large.is(0.0).select(zero, height / large);
     let small = height.is(f64::INFINITY).select(height, small);

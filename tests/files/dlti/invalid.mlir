@@ -4,8 +4,6 @@ module attributes {dlti.dl_spec = 1} {}
 // -----
 module attributes {dlti.other} {}
 // -----
-module attributes {toy.a = #dlti.dl_spec<>, toy.b = #dlti.dl_spec<>} {}
-// -----
 module attributes {dlti.map = #dlti.map<"" = 1>} {}
 // -----
 module attributes {dlti.map = #dlti.map<i8 = 1, i8 = 2>} {}

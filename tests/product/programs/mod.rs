@@ -9,6 +9,7 @@ mod indices;
 mod interpret;
 mod lowered;
 mod memory;
+mod slots;
 mod tensors;
 mod vectors;
 
@@ -62,7 +63,12 @@ fn check(passes: &str) {
     let seeds = std::env::var("ISOPASS_SEEDS").map_or(1, |count| count.parse().unwrap());
     let script = if passes.contains("transform-interpreter") { UNROLLING } else { "" };
     for seed in (0..seeds).map(|number: u64| hash((passes, number))) {
-        let (ctx, source) = (isopass::context(), generate::module(seed) + script);
+        let (ctx, mut source) = (isopass::context(), generate::module(seed) + script);
+        if passes.contains("scf-to-cf") {
+            // A scope holds only one block, so no loop in it can become branches.
+            source = source.replace("memref.alloca_scope.return", "scf.yield");
+            source = source.replace("memref.alloca_scope", "scf.execute_region");
+        }
         let before = text::read(&ctx, source.as_bytes(), &ReadOptions::default(), &InOrder).unwrap().body;
         let pipeline = Pipeline::parse(&format!("any({passes})"), &isopass::pass_registry(), &ctx).unwrap();
         let wanted = interpret::public_functions(&before);

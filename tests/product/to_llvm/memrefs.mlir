@@ -123,7 +123,7 @@ func.func @atomics(%three: i64) {
   %last = memref.load %counter[] : memref<i64>
   call @show(%last) : (i64) -> ()  // PRINTS 24
 
-  %square = memref.alloca_scope -> f32 {
+  %square, %gave_old = memref.alloca_scope -> (f32, i1) {
     %cell = memref.alloca() : memref<f32>
     %start = arith.sitofp %three : i64 to f32
     memref.store %start, %cell[] : memref<f32>
@@ -133,10 +133,10 @@ func.func @atomics(%three: i64) {
       memref.atomic_yield %new : f32
     }
     %is_old = arith.cmpf oeq, %before, %start : f32
-    cf.assert %is_old, "an update gives the old value"
     %after = memref.load %cell[] : memref<f32>
-    memref.alloca_scope.return %after : f32
+    memref.alloca_scope.return %after, %is_old : f32, i1
   }
+  cf.assert %gave_old, "an update gives the old value"
   %nine = arith.fptosi %square : f32 to i64
   call @show(%nine) : (i64) -> ()  // PRINTS 9
   return

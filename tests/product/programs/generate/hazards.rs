@@ -119,7 +119,7 @@ impl Writer {
         self.guarded(&is_positive, |it| {
             line!(it, "memref.alloca_scope {{");
             it.scratch(&size, "memref<?xi64>");
-            line!(it, "}}");
+            line!(it, "memref.alloca_scope.return }}");
         });
     }
 
@@ -178,7 +178,7 @@ impl Writer {
     fn scope(&mut self, place: Place) {
         line!(self, "memref.alloca_scope {{");
         self.layer(place.in_region());
-        line!(self, "}}");
+        line!(self, "memref.alloca_scope.return }}");
         if self.below(3) == 0 {
             self.tally("%a");
         }

@@ -4,6 +4,7 @@
 mod generate;
 mod interpret;
 
+use isopass::dialects::memref::Store;
 use isopass::ir::text::{self, ReadOptions};
 use isopass::ir::{InOrder, WalkOrder};
 use isopass::runtime::Pipeline;
@@ -11,6 +12,7 @@ use isopass::runtime::Pipeline;
 use super::{hash, printed, run};
 
 const INPUTS: [[i64; 2]; 4] = [[-7, 3], [0, 1], [13, 5], [-24, 2]];
+const VIEWS: [&str; 3] = ["memref.subview", "memref.expand_shape", "memref.collapse_shape"];
 
 #[test]
 fn canonicalize() {
@@ -29,12 +31,13 @@ fn lower_affine() {
 
 #[test]
 fn expand_strided_metadata() {
-    check("expand-strided-metadata", &["memref.subview", "memref.expand_shape", "memref.collapse_shape"]);
+    check("expand-strided-metadata", &VIEWS);
 }
 
 #[test]
 fn fold_aliases() {
-    check("fold-memref-alias-ops", &["memref.subview", "memref.expand_shape", "memref.collapse_shape"]);
+    // The source of a collapsed view may stay, since its sizes are asked for.
+    check("fold-memref-alias-ops", &[]);
 }
 
 #[test]
@@ -57,6 +60,11 @@ fn check(passes: &str, gone: &[&str]) {
             [&before, &reread].map(|module| module.resolve(module.first_inside(module.root()).unwrap()));
         let is_left = |op| gone.iter().any(|name| new.0.op_name(op).starts_with(name));
         assert!(!new.0.walk(new.1, WalkOrder::Pre).any(is_left), "an op is left in\n{after}");
+        if passes == "fold-memref-alias-ops" {
+            let stores = new.0.walk(new.1, WalkOrder::Pre).filter_map(|op| Store::of(new.0, op));
+            let mut views = stores.filter_map(|store| new.0.defining_op(store.memref()));
+            assert!(!views.any(|op| VIEWS.contains(&new.0.op_name(op))), "a view is written in\n{after}");
+        }
         for inputs in INPUTS {
             let (wanted, got) = (interpret::stores(old, inputs), interpret::stores(new, inputs));
             assert!(!wanted.is_empty() && got == wanted, "{inputs:?} is miscompiled:\n{source}\n{after}");
