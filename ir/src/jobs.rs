@@ -57,6 +57,11 @@ impl Job {
     /// The job is about to read all of the body, so that is fetched from here on.
     pub fn on(body: &Body) -> Self {
         body.prefetch();
+        Self::within(body)
+    }
+
+    /// The job reads a part of the body.
+    pub(crate) fn within(body: &Body) -> Self {
         let root = body.root();
         Self { op: Some(body.info(root).id()), symbol: body.symbol_name(root), loc: body.loc(root) }
     }

@@ -29,6 +29,7 @@ pub use body::{
     PropSlot, Region, Results, Scope, Snapshot, Splicer, Successors, SymbolPlace, UNREALIZED_CAST, Use,
     Value, ValueDef, Visibility, Walk, WalkOrder,
 };
+pub use body::{Run, Stretch};
 pub use builtin::is_upstream_dialect;
 pub use builtin::{
     AffineConstraint, AffineExpr, AffineKind, AffineMap, AffineOp, Attr, AttrKind, Context, DYNAMIC,
@@ -37,8 +38,8 @@ pub use builtin::{
 };
 pub use diagnostic::{Diagnostic, Severity, Sources};
 pub use intern::OnceTable;
-pub use rewrite::{CallSemantics, InlinedCall};
 pub use jobs::{FanOut, InOrder, Job, Jobs, map as map_jobs};
+pub use rewrite::{CallSemantics, InlinedCall};
 pub use rewrite::{Fold, Folded, IntoOpName, MatchResult, NoMatch, OpBuilder, Pattern, Rewriter, ensure};
 pub use rewrite::{Redirect, Slot, SlotAllocation, SlotPart, SlotReach, SlotRole, SlotScope, SlotUser};
 pub use text::Resources;

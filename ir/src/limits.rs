@@ -65,7 +65,7 @@ impl std::fmt::Display for Exhausted {
     }
 }
 
-/// Where the parser and the greedy driver change their ways. Tests move these, so that small files take the ways
+/// Where the parser, the verifier, the printer and the greedy driver change their ways. Tests move these, so that small files take the ways
 /// of large ones.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -78,11 +78,18 @@ pub struct Thresholds {
     /// Up to this many ops, the greedy driver visits a body in MLIR's order, which gives its very bytes where
     /// patterns do not commute, but is quadratic.
     pub most_ops_in_mlir_order: usize,
+    /// A large function is verified and written in stretches of about this many ops, each a job.
+    pub ops_in_a_stretch: usize,
 }
 
 impl Default for Thresholds {
     fn default() -> Self {
-        Self { reads_by_table: true, lines_before_memory: 256, most_ops_in_mlir_order: 128 }
+        Self {
+            reads_by_table: true,
+            lines_before_memory: 256,
+            most_ops_in_mlir_order: 128,
+            ops_in_a_stretch: 4096,
+        }
     }
 }
 

@@ -64,6 +64,7 @@ fn check(path: &Path) -> Result<(), Failed> {
     };
     compare("with each op read in full", &transcript_with(|ways| ways.reads_by_table = false), &usual)?;
     compare("with lines read from memory", &transcript_with(|ways| ways.lines_before_memory = 1), &usual)?;
+    compare("in stretches", &transcript_with(|ways| ways.ops_in_a_stretch = 1), &usual)?;
     let as_if_large = transcript_with(|ways| ways.most_ops_in_mlir_order = 0);
     if text.contains("// ORDER-MATTERS:") {
         compare("the outcome in the order for large bodies", &outcome(&as_if_large), &outcome(&usual))?;

@@ -82,6 +82,17 @@ fn a_long_run_of_conditionals_is_joined_in_one_rewrite_and_in_order() {
     }
 }
 
+#[test]
+fn a_chain_that_folds_away_does_so_from_the_bottom_too() {
+    let step = |k: usize| {
+        format!("%v{0} = arith.addi %v{k}, %zero : i64\nmemref.store %v{0}, %m[] : memref<i64>", k + 1)
+    };
+    let start = "%zero = arith.constant 0 : i64\n%v0 = arith.muli %x, %x : i64";
+    let source = function("@f", &format!("{start}\n{}return %v300 : i64", lines(300, step)));
+    let ir = compiled(&source, "canonicalize{top-down=false max-iterations=1}");
+    assert_eq!((ir.matches("arith.").count(), ir.matches("store %0,").count()), (1, 300), "{ir}");
+}
+
 /// `@g0` calls `@g1` and so on, and each multiplies first. `call_attribute` goes on the call in `@g{at}`.
 fn call_chain(length: usize, at: usize, call_attribute: &str) -> String {
     let calling = |name: &str, callee: usize, attribute: &str| {

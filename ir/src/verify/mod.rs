@@ -7,6 +7,7 @@ mod control_flow;
 mod definition;
 mod flat;
 mod hooks;
+mod stretches;
 mod symbols;
 mod traits;
 
@@ -16,7 +17,7 @@ use crate::definition::Traits;
 use crate::diagnostic::Verdict;
 use crate::jobs::{self, Job};
 use crate::limits::with_stack;
-use crate::{Block, Body, Diagnostic, FanOut, InOrder, Op};
+use crate::{Block, Body, Diagnostic, FanOut, InOrder, Op, Ops, Region};
 
 impl Body {
     /// Checks the op and all under it. There is more than one error if several isolated ops have one.
@@ -34,6 +35,9 @@ impl Body {
         if self.has_nested() {
             let mut leaves = Vec::new();
             self.collect_leaves(op, |body| !body.is_verified(), &mut leaves);
+            // A body that would keep the others waiting is left to the step below, which cuts it into jobs.
+            let total: usize = leaves.iter().map(|body| body.op_count()).sum();
+            leaves.retain(|body| !(body.is_large() && body.op_count() > total / 4));
             let inputs = leaves.into_iter().map(|body| (body.op_count() / 4 + 1, body));
             // Those that pass remember it, and the others are checked again below to report in order.
             let check = |body: &Body| _ = Verifier::new(body, &InOrder).unverified(body, body.root());
@@ -54,6 +58,9 @@ impl Body {
 /// The errors are in the verifier.
 struct Failed;
 
+/// Blocks that plainly dominate the one being visited, outermost first.
+type Dominators = SmallVec<[Block; 8]>;
+
 struct Verifier<'a> {
     body: &'a Body,
     fan_out: &'a dyn FanOut,
@@ -66,6 +73,8 @@ struct Verifier<'a> {
     /// For each block but an entry block, its number in the order of the visit. It is zero until then.
     turns: Vec<u32>,
     turn: u32,
+    /// Whether a region may be cut into jobs.
+    may_cut: bool,
 }
 
 impl<'a> Verifier<'a> {
@@ -79,6 +88,7 @@ impl<'a> Verifier<'a> {
             visible: Vec::new(),
             turns: Vec::new(),
             turn: 0,
+            may_cut: false,
         }
     }
 
@@ -100,6 +110,7 @@ impl<'a> Verifier<'a> {
     fn unverified(&mut self, body: &Body, root: Op) -> Result<(), Failed> {
         let mut inner = Verifier::new(body, self.fan_out);
         inner.visible = vec![0; body.block_slots()];
+        inner.may_cut = body.is_large();
         let outcome = with_stack(|| inner.op(root, true))
             .and_then(|()| inner.note(control_flow::check_dominance(body, &inner.doubtful)));
         self.errors.append(&mut inner.errors);
@@ -139,18 +150,9 @@ impl<'a> Verifier<'a> {
             self.note(control_flow::check_region(body, op, region))?;
         }
         for &region in body.regions(op) {
-            let mut dominators = SmallVec::<[Block; 8]>::new();
-            for block in body.blocks(region) {
-                if body.prev_block(block).is_some() {
-                    self.keep_dominators_of(block, &mut dominators);
-                }
-                self.note(control_flow::check_block_start(body, op, block))?;
-                with_stack(|| self.ops_of(block, &mut isolated))?;
-                self.note(control_flow::check_block_end(body, op, block))?;
-                self.visible[block.index()] = u64::MAX;
-                dominators.push(block);
+            if !(self.may_cut && self.passes_in_stretches(op, region, &mut isolated)) {
+                self.blocks_of(op, region, &mut isolated)?;
             }
-            dominators.into_iter().for_each(|block| self.visible[block.index()] = 0);
         }
         let mut outcome = Ok(());
         for inner in isolated {
@@ -170,24 +172,46 @@ impl<'a> Verifier<'a> {
         self.note(hook.map_or(Ok(()), |check| check(body, op)))
     }
 
+    #[inline(always)]
+    fn blocks_of(&mut self, op: Op, region: Region, isolated: &mut Vec<Op>) -> Result<(), Failed> {
+        let (body, mut dominators) = (self.body, Dominators::new());
+        for block in body.blocks(region) {
+            if body.prev_block(block).is_some() {
+                self.drop_dominators_of(block, &mut dominators, |this, last| this.visible[last.index()] = 0);
+            }
+            self.note(control_flow::check_block_start(body, op, block))?;
+            with_stack(|| self.ops_of(block, body.ops(block), isolated))?;
+            self.note(control_flow::check_block_end(body, op, block))?;
+            self.visible[block.index()] = u64::MAX;
+            dominators.push(block);
+        }
+        dominators.into_iter().for_each(|block| self.visible[block.index()] = 0);
+        Ok(())
+    }
+
     /// Each of `dominators` dominates all the blocks that were visited since. It dominates `block` too if only those
-    /// branch there. The first, the entry block, dominates any.
-    fn keep_dominators_of(&mut self, block: Block, dominators: &mut SmallVec<[Block; 8]>) {
+    /// branch there. The first, the entry block, dominates any. This drops the rest.
+    fn drop_dominators_of(
+        &mut self,
+        block: Block,
+        dominators: &mut Dominators,
+        mut dropped: impl FnMut(&mut Self, Block),
+    ) {
         self.turns.resize(self.body.block_slots(), 0);
         let earliest = self.body.predecessors(block).map(|from| self.turns[from.index()]).min().unwrap_or(0);
         while let [_, .., last] = dominators[..]
             && self.turns[last.index()] > earliest
         {
-            self.visible[last.index()] = 0;
+            dropped(self, last);
             dominators.pop();
         }
         self.turn += 1;
         self.turns[block.index()] = self.turn;
     }
 
-    fn ops_of(&mut self, block: Block, isolated: &mut Vec<Op>) -> Result<(), Failed> {
+    fn ops_of(&mut self, block: Block, ops: Ops<'_>, isolated: &mut Vec<Op>) -> Result<(), Failed> {
         let body = self.body;
-        for op in body.ops(block) {
+        for op in ops {
             self.visible[block.index()] = body.rank(op);
             let signature = body.signature(op, |block, rank| rank < self.visible[block.index()]);
             if signature.is_some_and(|signature| flat::is_plainly_valid(body, op, &signature)) {

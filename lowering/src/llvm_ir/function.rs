@@ -1,7 +1,7 @@
 //! A function: its head, the numbering of its values, and its blocks.
 
 use isopass_dialects::llvm::{Func, Linkage, VoidType};
-use isopass_ir::Region;
+use isopass_ir::{Block, Ops, Region, Stretch};
 
 use super::constants::{Constant, Place};
 use super::metadata::{Node, is_definition};
@@ -26,7 +26,10 @@ impl<'a> Writer<'a> {
         if subprogram.is_some() && !describes_definition {
             self.fail("it has a body, but its #llvm.di_subprogram lacks the flag 'Definition'");
         }
-        if body.root() == function.op {
+        // The locations of a function share nodes, which one task must number.
+        let may_cut = body.root() == function.op && body.is_large() && subprogram.is_none();
+        let stretches = if may_cut { body.stretches(region) } else { None };
+        if body.root() == function.op && stretches.is_none() {
             body.prefetch();
             self.piece.text.reserve(body.op_count() * BYTES_OF_AN_OP);
         }
@@ -42,8 +45,22 @@ impl<'a> Writer<'a> {
         self.put(entry_count.map(|count| (" !prof !{!\"function_entry_count\", i64 ", count, "}")));
         self.kernel_metadata(function);
         self.put(" {\n");
-        self.blocks(region, &flow);
-        self.put("}\n");
+        match stretches {
+            Some(stretches) => self.unwritten = Some((flow, stretches)),
+            None => {
+                body.blocks(region).for_each(|block| self.run(&flow, block, body.ops(block), (true, true)));
+                self.put("}\n");
+            }
+        }
+    }
+
+    /// Writes a part of a function's blocks, and behind the last the function's end.
+    pub(super) fn stretch(&mut self, flow: &ControlFlow, stretch: Stretch, is_last: bool) {
+        self.piece.text.reserve(stretch.weight * BYTES_OF_AN_OP);
+        for run in stretch.runs(self.body) {
+            self.run(flow, run.block, run.ops, (run.starts_block, run.ends_block));
+        }
+        self.put_if(is_last, "}\n");
     }
 
     fn function_head(&mut self, function: Func<'a>) {
@@ -116,19 +133,20 @@ impl<'a> Writer<'a> {
         flow
     }
 
-    fn blocks(&mut self, region: Region, flow: &ControlFlow) {
+    /// Writes some ops of a block, and its head and its end if they are the first and the last.
+    fn run(&mut self, flow: &ControlFlow, block: Block, ops: Ops<'_>, (starts, ends): (bool, bool)) {
         let body = self.body;
-        for (index, block) in body.blocks(region).enumerate() {
-            if self.has_failed() {
-                return;
-            }
-            if index > 0 {
-                self.block_head(flow, block);
-            }
-            for op in body.ops(block) {
-                self.op = op;
-                self.instruction(self.module.kind(body, op), flow);
-            }
+        if self.has_failed() {
+            return;
+        }
+        if starts && body.prev_block(block).is_some() {
+            self.block_head(flow, block);
+        }
+        for op in ops {
+            self.op = op;
+            self.instruction(self.module.kind(body, op), flow);
+        }
+        if ends {
             self.edge_blocks(flow);
         }
     }

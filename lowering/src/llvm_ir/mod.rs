@@ -18,6 +18,8 @@ mod values;
 mod writer;
 
 use std::io::{self, BufWriter, Write};
+use std::mem;
+use std::sync::Arc;
 
 use isopass_ir::{Body, MODULE, Op, Resources};
 use isopass_runtime::{Action, ActionIr, Failure, Tag, Task};
@@ -26,6 +28,7 @@ use self::metadata::Numbering;
 use self::module::Module;
 use self::ops::Kind;
 use self::piece::Piece;
+use self::values::Values;
 use self::writer::Writer;
 
 /// The name of the export's actions. Their tag is `print`.
@@ -81,7 +84,7 @@ impl<T> ActionIr for Job<'_, T> {
     }
 }
 
-/// Gives a piece for each function, global, alias and ifunc.
+/// Gives a piece for each function, global, alias and ifunc, and one more for each stretch of a large function.
 fn write_symbols(task: &mut Task<'_>, module: &Module<'_>) -> Result<Vec<Piece>, Failure> {
     let top = module.body;
     let job = |outer: Op| {
@@ -90,11 +93,31 @@ fn write_symbols(task: &mut Task<'_>, module: &Module<'_>) -> Result<Vec<Piece>,
         (weight, action().on(op), Job(body, op))
     };
     let jobs = module.ops().filter(|&op| module.kind(top, op) != Kind::ModuleLevel).map(job);
-    task.fan_out(jobs, |task, &mut Job(body, op)| {
+    let heads = task.fan_out(jobs, |task, &mut Job(body, op)| {
         let mut writer = Writer::new(module, body, op);
         writer.symbol();
-        writer.finish(task)
-    })
+        let rest = writer
+            .unwritten
+            .take()
+            .map(|blocks| Box::new((body, blocks, Arc::new(mem::take(&mut writer.values)))));
+        Ok((writer.finish(task)?, rest))
+    })?;
+    let mut pieces = Vec::with_capacity(heads.len());
+    for (head, rest) in heads {
+        pieces.push(head);
+        let Some((body, (flow, stretches), values)) = rest.as_deref() else { continue };
+        let jobs = stretches
+            .iter()
+            .enumerate()
+            .map(|(index, it)| (it.weight, action().on(body.root()), Job(body, index)));
+        pieces.extend(task.fan_out(jobs, |task, &mut Job(body, index)| {
+            let mut writer = Writer::new(module, body, body.root());
+            writer.values = Values::sharing(values);
+            writer.stretch(flow, stretches[index], index + 1 == stretches.len());
+            writer.finish(task)
+        })?);
+    }
+    Ok(pieces)
 }
 
 /// Adds pieces for the nodes that `pieces` refer to, then for those that these refer to, and so on.

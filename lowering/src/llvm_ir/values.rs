@@ -1,5 +1,7 @@
 //! What stands for each value of a function or an initializer: a number or a constant.
 
+use std::sync::Arc;
+
 use isopass_ir::{Body, Value};
 
 use super::constants::Constant;
@@ -19,11 +21,22 @@ pub(super) struct Values<'a> {
     slots: Vec<Slot>,
     constants: Vec<Constant<'a>>,
     next_number: u32,
+    /// For a stretch of a function: those of the whole function, which stand for the fields above.
+    shared: Option<Arc<Self>>,
 }
 
 impl<'a> Values<'a> {
     pub(super) fn of(body: &Body) -> Self {
         Self { slots: vec![Slot::Unknown; body.value_slots()], ..Self::default() }
+    }
+
+    pub(super) fn sharing(all: &Arc<Self>) -> Self {
+        Self { shared: Some(Arc::clone(all)), ..Self::default() }
+    }
+
+    #[inline(always)]
+    fn all(&self) -> &Self {
+        self.shared.as_deref().unwrap_or(self)
     }
 
     /// LLVM counts values and blocks together, in the order of the text.
@@ -43,8 +56,8 @@ impl<'a> Values<'a> {
 
     #[inline]
     pub(super) fn constant(&self, value: Value) -> Option<&Constant<'a>> {
-        match self.slots[value.index()] {
-            Slot::Constant(index) => Some(&self.constants[index as usize]),
+        match self.all().slots[value.index()] {
+            Slot::Constant(index) => Some(&self.all().constants[index as usize]),
             _ => None,
         }
     }
@@ -57,17 +70,17 @@ impl<'a> Values<'a> {
 
     #[inline]
     pub(super) fn is_numbered(&self, value: Value) -> bool {
-        matches!(self.slots[value.index()], Slot::Number(_))
+        matches!(self.all().slots[value.index()], Slot::Number(_))
     }
 }
 
 impl Words for Value {
     #[inline]
     fn write(self, w: &mut Writer<'_>) {
-        match w.values.slots[self.index()] {
+        match w.values.all().slots[self.index()] {
             Slot::Number(number) => w.put(("%", number)),
             Slot::Constant(index) => {
-                let constant = w.values.constants[index as usize].clone();
+                let constant = w.values.all().constants[index as usize].clone();
                 w.constant(&constant, w.body.ty(self));
             }
             Slot::Unknown => w.fail("it uses a value that LLVM IR does not have"),

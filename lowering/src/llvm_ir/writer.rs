@@ -3,11 +3,12 @@
 use std::fmt::Display;
 
 use hashbrown::{HashMap, HashSet};
-use isopass_ir::{Attr, Body, Context, Diagnostic, Ident, Loc, Op, Severity, Type};
+use isopass_ir::{Attr, Body, Context, Diagnostic, Ident, Loc, Op, Severity, Stretch, Type};
 use isopass_runtime::{Failure, Task};
 
 use super::metadata::Locations;
 use super::module::Module;
+use super::ops::ControlFlow;
 use super::piece::Piece;
 use super::values::Values;
 
@@ -28,6 +29,8 @@ pub(super) struct Writer<'a> {
     /// Indices into the piece's shared nodes.
     pub(super) node_indices: HashMap<Attr, u32>,
     pub(super) declared_intrinsics: HashSet<Vec<u8>>,
+    /// The blocks of a large function, which are left to further tasks.
+    pub(super) unwritten: Option<(ControlFlow, Vec<Stretch>)>,
     warnings: Vec<Diagnostic>,
     error: Option<Diagnostic>,
 }
@@ -46,6 +49,7 @@ impl<'a> Writer<'a> {
             struct_texts: HashMap::new(),
             node_indices: HashMap::new(),
             declared_intrinsics: HashSet::new(),
+            unwritten: None,
             warnings: Vec::new(),
             error: None,
         }

@@ -262,6 +262,9 @@ impl<'a> Driver<'a> {
             && self.hits_left > 0
             && let Some(op) = self.worklist.pop(body)
         {
+            if !self.config.top_down && self.worklist.puts_operands_first(body, op) {
+                continue;
+            }
             let info = body.info(op);
             let (plan, is_constant) = (self.patterns.plan(info), info.traits().contains(Traits::CONSTANT));
             if body.is_dead(op)

@@ -5,6 +5,9 @@ use isopass_ir::{Block, Body, Edit, Op, Value};
 /// An op is fetched into cache this many turns before its own.
 const LOOKAHEAD: usize = 8;
 
+/// See [`Worklist::puts_operands_first`].
+const MANY_USES: usize = 32;
+
 /// A stack in which each op stands once.
 ///
 /// MLIR looks at the ops around a change again at once, which is quadratic in the size of a loop. With many ops,
@@ -87,6 +90,26 @@ impl Worklist {
                 return Some(op);
             }
         }
+    }
+
+    /// If the op has many uses and the makers of its operands are waiting, has those come first and the op again after.
+    ///
+    /// Going up a chain of ops that each fold to their operand would hand ever more uses from one to the next.
+    pub(super) fn puts_operands_first(&mut self, body: &Body, op: Op) -> bool {
+        if self.in_mlir_order || body.results(op).all(|result| body.uses(result).nth(MANY_USES).is_none()) {
+            return false;
+        }
+        let before = self.stack.len();
+        self.stack.push(op);
+        for maker in body.operands(op).filter_map(|operand| body.defining_op(operand)) {
+            // Each delay uses up a mark, so a cycle ends.
+            if self.marks(maker)[0].take_if(|waiting| *waiting == maker).is_some() {
+                self.stack.push(maker);
+            }
+        }
+        let is_delayed = self.stack.len() > before + 1;
+        self.stack.truncate(if is_delayed { usize::MAX } else { before });
+        is_delayed
     }
 
     /// Takes in the ops that the latest edits may have made simpler or dead.

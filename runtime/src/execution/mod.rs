@@ -12,7 +12,7 @@ mod sync {
 }
 
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
@@ -42,6 +42,8 @@ struct Workers {
     wanted_threads: usize,
     threads: OnceLock<usize>,
     pool: OnceLock<Option<Arc<ThreadPool>>>,
+    /// How many shares of fan-outs the pool is running or has yet to run.
+    shares: AtomicUsize,
 }
 
 #[repr(align(128))]
@@ -85,7 +87,8 @@ impl Runtime {
 
     fn build(wanted_threads: usize, pool: OnceLock<Option<Arc<ThreadPool>>>) -> Self {
         let (hooks, next_id) = (Published::new(Hooks::default()), Arc::new(CacheLine(AtomicU64::new(1))));
-        let workers = Arc::new(Workers { wanted_threads, threads: OnceLock::new(), pool });
+        let workers =
+            Arc::new(Workers { wanted_threads, threads: OnceLock::new(), pool, shares: AtomicUsize::new(0) });
         Self(Arc::new(Shared { hooks, workers, next_id }))
     }
 
@@ -196,6 +199,20 @@ impl Shared {
             pool.thread_name(|index| format!("worker {}", index + 1)).build().ok().map(Arc::new)
         };
         self.workers.pool.get_or_init(start).as_deref()
+    }
+
+    /// Has a thread of the pool do a share of a fan-out.
+    pub(crate) fn spawn_share<'s>(&'s self, scope: &rayon::Scope<'s>, share: impl FnOnce() + Send + 's) {
+        self.workers.shares.fetch_add(1, Ordering::Relaxed);
+        scope.spawn(move |_| {
+            share();
+            self.workers.shares.fetch_sub(1, Ordering::Relaxed);
+        });
+    }
+
+    /// Whether a thread of the pool seems to have nothing to do.
+    pub(crate) fn has_idle_thread(&self) -> bool {
+        self.workers.shares.load(Ordering::Relaxed) + 1 < self.threads()
     }
 
     pub(crate) fn fresh_id(&self) -> u64 {

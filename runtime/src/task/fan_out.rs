@@ -75,6 +75,25 @@ impl Task<'_> {
         jobs: Vec<(usize, J)>,
         run: Run<'_, J, R>,
     ) -> Result<Vec<R>, Failure> {
+        self.run_jobs_with(jobs, run, true)
+    }
+
+    /// For jobs that are soon done. Inside another fan-out, they do not wait for threads that are busy with that.
+    pub(crate) fn run_brief_jobs<J: Send, R: Send>(
+        &mut self,
+        jobs: Vec<(usize, J)>,
+        run: Run<'_, J, R>,
+    ) -> Result<Vec<R>, Failure> {
+        let wants_help = self.around.sibling.is_none() || self.shared.has_idle_thread();
+        self.run_jobs_with(jobs, run, wants_help)
+    }
+
+    fn run_jobs_with<J: Send, R: Send>(
+        &mut self,
+        jobs: Vec<(usize, J)>,
+        run: Run<'_, J, R>,
+        wants_help: bool,
+    ) -> Result<Vec<R>, Failure> {
         if !jobs.is_empty() {
             self.note_fan_out(jobs.len());
         }
@@ -87,7 +106,8 @@ impl Task<'_> {
         {
             results.push(run(self, results.len(), job)?);
         }
-        let is_parallel = !self.hooks().value.in_order
+        let is_parallel = wants_help
+            && !self.hooks().value.in_order
             && schedule::is_worth_threads(jobs.as_slice().iter().map(|(weight, _)| *weight))
             && self.shared.threads() > 1;
         if !is_parallel {
@@ -134,7 +154,7 @@ impl Task<'_> {
         };
         match shared.pool() {
             Some(pool) => pool.in_place_scope(|scope| {
-                (0..helpers).for_each(|_| scope.spawn(|_| work()));
+                (0..helpers).for_each(|_| shared.spawn_share(scope, work));
                 work();
             }),
             None => work(),

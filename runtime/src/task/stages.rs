@@ -100,7 +100,7 @@ impl FanOut for AsTasks<'_> {
         let mut task = self.0.borrow_mut();
         let (place, action) = (task.next_place(), step(Tag::new(jobs.tag())));
         let weights = jobs.weights().iter().map(|&weight| (weight, ())).collect();
-        let result = task.run_jobs(weights, &|task, index, ()| {
+        let result = task.run_brief_jobs(weights, &|task, index, ()| {
             let job = jobs.describe(index);
             let subject = Subject { op_name: job.op, symbol: job.symbol, loc: job.loc };
             let (action, kind) = (action.with_role(Role::About(&subject)), Kind::PHASE.as_task(None));

@@ -3,7 +3,7 @@
 //! The type gives the nesting. In `array<2 x array<3 x i32>>`, member 1 is the same list from number 3 on.
 
 use std::borrow::Cow;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use isopass_dialects::llvm::VectorShape;
 use isopass_ir::num::{Float, Int};
@@ -105,13 +105,13 @@ impl<'a> Writer<'a> {
         };
         let (scalar, size, _) = storage(ctx, element)?;
         let fits = is_splat || scalar_count(ctx, ty).checked_mul(size) == Some(bytes.len());
-        fits.then(|| self.member_of_elements(&Rc::new(Elements { bytes, scalar, size }), 0, 0, ty))
+        fits.then(|| self.member_of_elements(&Arc::new(Elements { bytes, scalar, size }), 0, 0, ty))
     }
 
     /// Member `index`, of type `ty`, of the aggregate whose numbers start at `first`.
     pub(super) fn member_of_elements(
         &mut self,
-        elements: &Rc<Elements<'a>>,
+        elements: &Arc<Elements<'a>>,
         first: usize,
         index: usize,
         ty: Type,
@@ -120,7 +120,7 @@ impl<'a> Writer<'a> {
         let is_number = matches!(ctx.type_kind(ty), TypeKind::Integer { .. } | TypeKind::Float(_));
         if !is_number && (Aggregate::of(ctx, ty).is_some() || VectorShape::of(ctx, ty).is_some()) {
             let first = first.wrapping_add(index.wrapping_mul(scalar_count(ctx, ty)));
-            return Constant::Elements(Rc::clone(elements), first);
+            return Constant::Elements(Arc::clone(elements), first);
         }
         self.number(elements, first.wrapping_add(index), ty).unwrap_or_else(|| self.misfit(ty))
     }

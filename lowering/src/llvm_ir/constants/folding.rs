@@ -3,7 +3,7 @@
 //! An initializer must come to one constant. A function is treated alike, so that the address of a field of a
 //! global is a constant again after an import has made ops of it.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use isopass_dialects::llvm::{self, FCmpPredicate, ICmpPredicate};
 use isopass_ir::num::{Float, Int};
@@ -194,10 +194,10 @@ impl<'a> Writer<'a> {
             if !matches!(part, Constant::Members(_)) {
                 let members =
                     (0..shape.len()).map(|index| self.member(part, shape, index)).collect::<Option<_>>()?;
-                *part = Constant::Members(Rc::new(members));
+                *part = Constant::Members(Arc::new(members));
             }
             let Constant::Members(members) = part else { return None };
-            part = &mut Rc::make_mut(members)[index];
+            part = &mut Arc::make_mut(members)[index];
         }
         *part = value;
         Some(whole)

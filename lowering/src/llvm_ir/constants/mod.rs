@@ -4,7 +4,7 @@ mod elements;
 mod folding;
 mod numbers;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use isopass_dialects::llvm::{
     ArrayType, PointerType, PoisonAttr, StructType, TokenType, UndefAttr, VectorShape, ZeroAttr, integer_of,
@@ -32,12 +32,12 @@ pub(super) enum Constant<'a> {
     Float(Float),
     Address(Ident),
     /// What LLVM computes when it reads or links the module, such as `ptrtoint (ptr @a to i64)`.
-    Expression(Rc<[u8]>),
-    Members(Rc<Vec<Constant<'a>>>),
+    Expression(Arc<[u8]>),
+    Members(Arc<Vec<Constant<'a>>>),
     /// An attribute for each member.
     List(&'a [Attr]),
     /// A flat list of numbers, from this one on.
-    Elements(Rc<Elements<'a>>, usize),
+    Elements(Arc<Elements<'a>>, usize),
 }
 
 impl Constant<'_> {

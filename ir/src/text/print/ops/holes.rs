@@ -8,19 +8,31 @@ use super::names::{Counters, Names, Start};
 use crate::jobs::{self, Job};
 use crate::text::PrintOptions;
 use crate::text::print::values::{Aliases, Formatted};
-use crate::{Body, FanOut};
+use crate::{Body, FanOut, Op, Stretch};
 
 /// About this many ops are held as text at once, twice over.
 const WINDOW_OPS: usize = 1 << 14;
 
-/// A place in the text where a leaf goes.
+/// A place in the text where a leaf goes, or a stretch of one.
 pub(super) struct Hole<'a> {
     /// What comes between the hole before and this one.
     pub(super) before: Range<usize>,
     pub(super) body: &'a Body,
-    pub(super) start: Option<&'a Start>,
+    pub(super) filling: Filling<'a>,
     pub(super) indent: usize,
     pub(super) default_dialect: &'a str,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Filling<'a> {
+    /// The whole body, whose names go on from here.
+    Leaf(Option<&'a Start>),
+    Stretch {
+        stretch: Stretch,
+        names: &'a Names,
+        /// A terminator that is left out.
+        hidden: Option<Op>,
+    },
 }
 
 enum Task<'t, 'a> {
@@ -38,7 +50,8 @@ pub(super) fn fill(
 ) -> io::Result<()> {
     let rest = holes.last().map_or(0, |hole| hole.before.end)..text.len();
     let describe = |task: &Task<'_, '_>| match task {
-        Task::Format(hole) => Job::on(hole.body),
+        Task::Format(hole @ Hole { filling: Filling::Leaf(_), .. }) => Job::on(hole.body),
+        Task::Format(hole) => Job::within(hole.body),
         Task::Write(..) => Job::default(),
     };
     let perform = |task: Task<'_, '_>| match task {
@@ -48,13 +61,19 @@ pub(super) fn fill(
         }
     };
     let (mut done, mut leaves): (&[Hole<'_>], _) = (&[], Vec::new());
-    while !holes.is_empty() {
+    while let Some(next) = holes.first() {
+        if next.is_large_leaf() {
+            write(out, text, std::mem::take(&mut done), std::mem::take(&mut leaves), next.before.clone())?;
+            next.write_in_stretches((options, aliases), fan_out, out)?;
+            holes = &holes[1..];
+            continue;
+        }
         let mut ops = 0;
-        let fitting =
-            holes.iter().take_while(|hole| (ops < WINDOW_OPS, ops += hole.body.op_count()).0).count();
+        let fits = |hole: &&Hole<'_>| (ops < WINDOW_OPS && !hole.is_large_leaf(), ops += hole.weight()).0;
+        let fitting = holes.iter().take_while(fits).count();
         let window = holes.split_off(..fitting).unwrap_or_default();
         let writing = (!done.is_empty()).then_some((WINDOW_OPS / 4, Task::Write(out, done, leaves)));
-        let tasks = window.iter().map(|hole| (hole.body.op_count(), Task::Format(hole))).chain(writing);
+        let tasks = window.iter().map(|hole| (hole.weight(), Task::Format(hole))).chain(writing);
         leaves = jobs::map(fan_out, "print", tasks, describe, perform).collect::<io::Result<_>>()?;
         done = window;
     }
@@ -79,14 +98,64 @@ fn write(
 }
 
 impl Hole<'_> {
+    fn weight(&self) -> usize {
+        match self.filling {
+            Filling::Leaf(_) => self.body.op_count(),
+            Filling::Stretch { stretch, .. } => stretch.weight,
+        }
+    }
+
+    fn is_large_leaf(&self) -> bool {
+        matches!(self.filling, Filling::Leaf(_)) && self.body.is_large()
+    }
+
     fn format(&self, options: &PrintOptions, aliases: &Aliases) -> Formatted {
-        let (body, start) = (self.body, self.start.cloned().unwrap_or_default());
-        let (names, _) = Names::new(body, body.root(), options, &start, &|_| Counters::default());
-        let mut printer = OpPrinter::new(body, Some(&names), options, aliases);
-        (printer.indent, printer.default_dialect) = (self.indent, self.default_dialect);
-        printer.writer.out.reserve(body.op_count() * if options.generic { 128 } else { 56 } + 128);
-        printer.defer_bulk();
-        printer.op(body.root());
+        let of_leaf;
+        let names = match self.filling {
+            Filling::Leaf(_) => {
+                of_leaf = self.names_of_leaf(options);
+                &of_leaf
+            }
+            Filling::Stretch { names, .. } => names,
+        };
+        let mut printer = self.printer(names, options, aliases);
+        printer.writer.out.reserve(self.weight() * if options.generic { 128 } else { 56 } + 128);
+        match self.filling {
+            Filling::Leaf(_) => printer.op(self.body.root()),
+            Filling::Stretch { stretch, hidden, .. } => printer.stretch(stretch, hidden),
+        }
         printer.writer.finish()
+    }
+
+    fn write_in_stretches(
+        &self,
+        (options, aliases): (&PrintOptions, &Aliases),
+        fan_out: &dyn FanOut,
+        out: &mut (dyn Write + Send),
+    ) -> io::Result<()> {
+        let names = self.names_of_leaf(options);
+        let mut printer = self.printer(&names, options, aliases);
+        printer.may_cut = true;
+        printer.op(self.body.root());
+        let holes = std::mem::take(&mut printer.holes);
+        fill(&printer.writer.finish(), &holes, (options, aliases), fan_out, out)
+    }
+
+    fn names_of_leaf(&self, options: &PrintOptions) -> Names {
+        let start =
+            if let Filling::Leaf(Some(start)) = self.filling { start.clone() } else { Start::default() };
+        Names::new(self.body, self.body.root(), options, &start, &|_| Counters::default()).0
+    }
+
+    fn printer<'p>(
+        &'p self,
+        names: &'p Names,
+        options: &'p PrintOptions,
+        aliases: &'p Aliases,
+    ) -> OpPrinter<'p> {
+        let mut printer = OpPrinter::new(self.body, Some(names), options, aliases);
+        (printer.indent, printer.default_dialect) = (self.indent, self.default_dialect);
+        printer.defer_bulk();
+        printer
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! Value numbers, aliases and `distinct` ids depend on the whole module, so there are three phases. The bodies
 //! that hold no other, the *leaves*, are surveyed in parallel. Then names are assigned in order. Then the leaves
-//! are formatted in parallel, a window at a time, while the window before is written out.
+//! are formatted in parallel, a window at a time, while the window before is written out. A large leaf is formatted in
+//! stretches, in the same way.
 
 mod format;
 mod holes;
@@ -23,7 +24,7 @@ use crate::jobs::{self, Job};
 use crate::text::print::values::{Aliases, Mentions};
 use crate::text::{PrintOptions, Writer};
 use crate::{Block, Body, BodyId, FanOut, InOrder, Op, Resources, Value};
-use holes::Hole;
+use holes::{Filling, Hole};
 use names::{Counters, Names, Start};
 
 /// One job surveys about this many ops.
@@ -196,6 +197,8 @@ pub struct OpPrinter<'a> {
     holes: Vec<Hole<'a>>,
     /// While the mentions around the leaves are collected.
     surveys: Option<&'a Surveys>,
+    /// Whether a large region leaves a hole for each of its stretches.
+    may_cut: bool,
 }
 
 impl<'a> OpPrinter<'a> {
@@ -206,7 +209,16 @@ impl<'a> OpPrinter<'a> {
         aliases: &'a Aliases,
     ) -> Self {
         let writer = Writer::new(body.ctx(), options, aliases);
-        Self { writer, body, names, indent: 0, default_dialect: "builtin", holes: Vec::new(), surveys: None }
+        Self {
+            writer,
+            body,
+            names,
+            indent: 0,
+            default_dialect: "builtin",
+            holes: Vec::new(),
+            surveys: None,
+            may_cut: false,
+        }
     }
 
     fn collecting(body: &'a Body, options: &'a PrintOptions, no_aliases: &'a Aliases) -> Self {
@@ -228,10 +240,14 @@ impl<'a> OpPrinter<'a> {
             let survey = self.surveys.and_then(|surveys| surveys.get(&body.id()));
             return survey.into_iter().for_each(|survey| mentions.append(&survey.mentions));
         }
+        self.leave_hole(body, Filling::Leaf(self.names.and_then(|names| names.start_of(op))));
+    }
+
+    fn leave_hole(&mut self, body: &'a Body, filling: Filling<'a>) {
         self.holes.push(Hole {
             before: self.holes.last().map_or(0, |hole| hole.before.end)..self.writer.out.len(),
             body,
-            start: self.names.and_then(|names| names.start_of(op)),
+            filling,
             indent: self.indent,
             default_dialect: self.default_dialect,
         });

@@ -3,9 +3,10 @@
 use smallvec::SmallVec;
 
 use super::OpPrinter;
+use super::holes::Filling;
 use crate::definition::Traits;
 use crate::limits::with_stack;
-use crate::{Block, NamedAttr, Region, Value};
+use crate::{Block, NamedAttr, Op, Ops, Region, Stretch, Value};
 
 bitflags::bitflags! {
     /// How the entry block of a region is written. By default it has no label, and keeps its terminator.
@@ -31,7 +32,8 @@ impl OpPrinter<'_> {
         let dialect = owner.and_then(|def| def.default_dialect.as_deref()).unwrap_or_default();
         let outer = std::mem::replace(&mut self.default_dialect, dialect);
         self.text("{");
-        for block in body.blocks(region) {
+        let stretches = if self.may_cut && !self.options.value_users { body.stretches(region) } else { None };
+        for block in body.blocks(region).take(if stretches.is_some() { 1 } else { usize::MAX }) {
             let is_entry = body.prev_block(block).is_none();
             let labelled = !is_entry
                 || (style.contains(RegionStyle::ENTRY_ARGUMENTS) && !body.args(block).is_empty())
@@ -40,7 +42,16 @@ impl OpPrinter<'_> {
                 self.newline();
                 self.label(block);
             }
-            with_stack(|| self.ops_of(block, is_entry && style.contains(RegionStyle::NO_TERMINATOR)));
+            let without_terminator = is_entry && style.contains(RegionStyle::NO_TERMINATOR);
+            match stretches.as_deref().zip(self.names) {
+                None => with_stack(|| self.ops_of(block, without_terminator)),
+                Some((stretches, names)) => {
+                    let hidden = self.hidden_terminator(block, without_terminator);
+                    stretches.iter().for_each(|&stretch| {
+                        self.leave_hole(body, Filling::Stretch { stretch, names, hidden })
+                    });
+                }
+            }
         }
         self.newline();
         self.text("}");
@@ -136,10 +147,34 @@ impl OpPrinter<'_> {
         self.separated(predecessors, Self::successor);
     }
 
+    /// Writes a stretch's ops but for `hidden`, with the labels of the later blocks.
+    pub(super) fn stretch(&mut self, stretch: Stretch, hidden: Option<Op>) {
+        for run in stretch.runs(self.body) {
+            if run.starts_block {
+                if self.body.prev_block(run.block).is_some() {
+                    self.newline();
+                    self.label(run.block);
+                }
+                self.block_start(run.block);
+            }
+            self.ops(run.ops, hidden);
+        }
+    }
+
+    #[inline]
+    fn hidden_terminator(&self, block: Block, is_hidden: bool) -> Option<Op> {
+        self.body.last_op(block).filter(|&op| is_hidden && self.body.has_traits(op, Traits::TERMINATOR))
+    }
+
     fn ops_of(&mut self, block: Block, without_terminator: bool) {
+        self.block_start(block);
+        self.ops(self.body.ops(block), self.hidden_terminator(block, without_terminator));
+    }
+
+    /// Writes what comes between a block's label and its ops.
+    #[inline]
+    fn block_start(&mut self, block: Block) {
         let body = self.body;
-        let hidden =
-            body.last_op(block).filter(|&op| without_terminator && body.has_traits(op, Traits::TERMINATOR));
         self.indent += 2;
         if self.options.value_users {
             body.args(block).iter().for_each(|&value| self.argument_users_comment(value));
@@ -148,7 +183,13 @@ impl OpPrinter<'_> {
             self.newline();
             self.keyword_argument(body, name, value);
         }
-        for op in body.ops(block).filter(|&op| Some(op) != hidden) {
+        self.indent -= 2;
+    }
+
+    #[inline]
+    fn ops(&mut self, ops: Ops<'_>, hidden: Option<Op>) {
+        self.indent += 2;
+        for op in ops.filter(|&op| Some(op) != hidden) {
             if self.names.is_some() {
                 self.newline();
             }
