@@ -4,6 +4,7 @@ That package lacks linalg, so `tensor_builders.py` takes `iree.compiler`, from i
 """
 
 import pathlib
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -49,6 +50,16 @@ def test_the_example_harness_gives_a_row_for_each_setting(tmp_path: pathlib.Path
     done = run(sys.executable, harness, "--functions=4", "--runs=1", "--threads", "1", "2", f"--csv={table}")
     assert done.returncode == 0, done.stderr
     assert len(table.read_text().splitlines()) == 1 + 3 * 2
+
+
+@pytest.mark.skipif(not shutil.which("lli"), reason="needs lli")
+def test_the_sweep_of_tile_sizes_computes_one_product_with_each(tmp_path: pathlib.Path) -> None:
+    example, picture = HERE.parent.parent / "examples/python/tile_sizes.py", tmp_path / "tiles.png"
+    done = run(sys.executable, example, "--size=10", "--runs=1", "--tiles", "0", "3", "5", f"--plot={picture}")
+    assert done.returncode == 0, done.stderr
+    total = sum((i + 2 * k) % 5 * ((k + 2 * j) % 5) for i in range(10) for j in range(10) for k in range(10))
+    assert [line.split()[-1] for line in done.stdout.splitlines()] == [str(total)] * 3
+    assert picture.read_bytes().startswith(b"\x89PNG")
 
 
 def test_the_examples_of_the_manual_run() -> None:

@@ -82,15 +82,21 @@ fn verify_patterns(this: ApplyPatterns<'_>) -> Verdict {
 }
 
 fn apply_inside(cx: &mut TransformCx<'_, '_, '_>, edit: fn(&mut Task<'_>, &mut Body, Op)) -> Outcome {
+    try_inside(cx, |task, body, op| {
+        edit(task, body, op);
+        Ok(())
+    })
+}
+
+/// Runs an edit that stays in one body on each op of the first operand, and on the bodies under it.
+pub(super) fn try_inside(
+    cx: &mut TransformCx<'_, '_, '_>,
+    edit: impl Fn(&mut Task<'_>, &mut Body, Op) -> Result<(), Failure> + Sync,
+) -> Outcome {
     let (targets, name) = (cx.ops(Apply::TARGET), cx.script.op_name(cx.op));
     cx.check_apart_from_script(&targets)?;
-    cx.for_each_target(&targets, |task, body, op| {
-        let edit = |task: &mut Task<'_>, body: &mut Body, op| {
-            edit(task, body, op);
-            Ok(true)
-        };
-        Ok(in_each_body(task, body, op, name, &edit).map(drop)?)
-    })
+    let edit = |task: &mut Task<'_>, body: &mut Body, op| edit(task, body, op).map(|()| true);
+    cx.for_each_target(&targets, |task, body, op| Ok(in_each_body(task, body, op, name, &edit).map(drop)?))
 }
 
 /// Says whether it came to an end.

@@ -39,6 +39,8 @@ pub(super) fn pass() -> PassDef {
     });
     let pass = pass.with_class_name("InterpreterPass").with_option(&ENTRY_POINT).with_option(&ROOT_TAG);
     let pass = pass.with_tags([crate::TRANSFORM_OP]).with_tags(isopass_passes::tags::GREEDY_DRIVER);
+    #[cfg(feature = "lowering")]
+    let pass = pass.with_tags(isopass_lowering::bufferize::TAGS);
     pass.with_option(&TRAILING).with_option(&NO_CHECKS).prepared_by(library::PASS)
 }
 

@@ -1,5 +1,6 @@
 //! The ops that schedule computations on tensors. The work is that of `isopass-lowering`.
 
+mod bufferization;
 mod fusion;
 mod patterns;
 mod sizes;
@@ -8,6 +9,7 @@ mod tiling;
 
 use std::fmt::Display;
 
+pub use bufferization::{BoundaryLayout, EliminateEmptyTensors, OneShotBufferize};
 pub use fusion::{Fuse, FuseIntoContaining};
 use isopass_ir::def::OpDef;
 use isopass_ir::{Body, Loc, Op, OpRef};
@@ -18,7 +20,13 @@ pub use tiling::{TileUsingFor, TileUsingForall};
 use crate::{Item, PayloadOp, TransformCx, TransformError};
 
 pub(super) fn definitions() -> Vec<OpDef> {
-    let families = [tiling::definitions, fusion::definitions, structured::definitions, patterns::definitions];
+    let families = [
+        tiling::definitions,
+        fusion::definitions,
+        structured::definitions,
+        patterns::definitions,
+        bufferization::definitions,
+    ];
     families.into_iter().flat_map(|definitions| definitions()).collect()
 }
 
