@@ -91,7 +91,7 @@ impl Container {
     fn fuse_slice(&mut self, body: &mut Body, fusible: &Fusible, slice: Op) -> Op {
         let later_uses = self.later_uses(body, fusible, slice);
         if later_uses.is_empty() {
-            let destination = self.carried_destination(body, fusible);
+            let destination = carried_destination(body, fusible, slice);
             return fusible.fuse(body, destination).op;
         }
         let init = DestinationStyle::tied_init(body, fusible.result).expect("a generic has inits");
@@ -153,21 +153,6 @@ impl Container {
         (rewriter.add_arg(block, ty, loc), added)
     }
 
-    /// What the loop carries in place of the producer's init, if the tile can work on that. This saves a buffer.
-    fn carried_destination(&self, body: &Body, fusible: &Fusible) -> Option<Value> {
-        let init = DestinationStyle::tied_init(body, fusible.result)?;
-        let (carried, is_parallel) = match Forall::of(body, self.op) {
-            Some(forall) => (forall.shared_outputs(), true),
-            None => (For::of(body, self.op)?.iter_args(), false),
-        };
-        carried.iter().copied().find(|&argument| {
-            let mut origins = std::iter::successors(Some(argument), |&it| initial_value(body, it));
-            let holds_init = is_parallel && initial_value(body, argument) == Some(init);
-            is_updated_at(body, argument, &fusible.wanted)
-                && (holds_init || (origins.any(|it| it == init) && overwrites_init(body, fusible.result)))
-        })
-    }
-
     /// Fuses the producer of an output of an `scf.forall` where the threads take their slices of it.
     fn fuse_output(&self, body: &mut Body, operand: usize) -> Result<Vec<Op>, NoMatch> {
         let outputs = Forall::of(body, self.op).map(|_| body.operand_range(self.op, Forall::OUTPUTS));
@@ -206,6 +191,23 @@ fn copy_to_use(body: &mut Body, producer: Op, found: Use) -> Op {
     let copy = Rewriter::before(body, updates.unwrap_or(found.op)).add_clone(producer, &mut Mapping::new());
     body.set_operand(found.op, found.index, body.result(copy, number));
     copy
+}
+
+/// What the loop around a slice carries in place of the producer's init, if the tile can work on that. This saves
+/// a buffer.
+fn carried_destination(body: &Body, fusible: &Fusible, slice: Op) -> Option<Value> {
+    let init = DestinationStyle::tied_init(body, fusible.result)?;
+    let around = body.parent_op(slice)?;
+    let (carried, is_parallel) = match Forall::of(body, around) {
+        Some(forall) => (forall.shared_outputs(), true),
+        None => (For::of(body, around)?.iter_args(), false),
+    };
+    carried.iter().copied().find(|&argument| {
+        let mut origins = std::iter::successors(Some(argument), |&it| initial_value(body, it));
+        let holds_init = is_parallel && initial_value(body, argument) == Some(init);
+        is_updated_at(body, argument, &fusible.wanted)
+            && (holds_init || (origins.any(|it| it == init) && overwrites_init(body, fusible.result)))
+    })
 }
 
 /// The operand that an `scf.for` or an `scf.forall` starts from for something that it carries.
