@@ -107,7 +107,7 @@ pub fn tile(rewriter: &mut Rewriter<'_>, op: Op, schedule: &Schedule) -> Result<
 
     let is_partitioned = |result| {
         let loops = (tileable.result_loops)(rewriter, op, result);
-        loops.is_some_and(|loops| cuts.iter().all(|cut| loops.contains(&cut.position)))
+        loops.is_some_and(|loops| cuts.iter().all(|cut| loops.contains(&cut.position) || cut.runs_once()))
     };
     let is_partitioned = (0..opened.carried.len()).map(is_partitioned).collect();
     erase_unused_indices(rewriter, None, opened.terminator);
@@ -215,6 +215,10 @@ impl Cut {
                 Self { size, end: quotient(rewriter, size), step: one, ..by_offsets }
             }
         }
+    }
+
+    fn runs_once(&self) -> bool {
+        matches!((self.end, self.step), (Mixed::Static(end @ 1..), Mixed::Static(step)) if end <= step)
     }
 
     /// Builds the offset and the size of the tile that a counter stands for.
