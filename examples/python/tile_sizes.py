@@ -83,7 +83,7 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=512, help="the rows and the columns of each matrix")
     parser.add_argument("--tiles", nargs="+", type=int, default=[0, 4, 8, 16, 32, 64, 128], help="0 does not tile")
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--lli", default="lli", help="the program that runs LLVM IR")
+    parser.add_argument("--lli", default="lli-22", help="the program that runs LLVM IR")
     parser.add_argument("--plot", type=pathlib.Path, help="draw the times here, which needs matplotlib")
     args = parser.parse_args()
 

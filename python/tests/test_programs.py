@@ -52,7 +52,7 @@ def test_the_example_harness_gives_a_row_for_each_setting(tmp_path: pathlib.Path
     assert len(table.read_text().splitlines()) == 1 + 3 * 2
 
 
-@pytest.mark.skipif(not shutil.which("lli"), reason="needs lli")
+@pytest.mark.skipif(not shutil.which("lli-22"), reason="needs lli")
 def test_the_sweep_of_tile_sizes_computes_one_product_with_each(tmp_path: pathlib.Path) -> None:
     example, picture = HERE.parent.parent / "examples/python/tile_sizes.py", tmp_path / "tiles.png"
     done = run(sys.executable, example, "--size=10", "--runs=1", "--tiles", "0", "3", "5", f"--plot={picture}")

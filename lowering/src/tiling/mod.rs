@@ -6,6 +6,7 @@
 mod fusion;
 mod indices;
 mod interface;
+mod loops;
 mod nest;
 mod ops;
 pub mod slice_patterns;

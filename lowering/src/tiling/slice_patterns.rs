@@ -14,7 +14,7 @@ use isopass_ir::{
 
 use super::Tile;
 use super::indices::symbol;
-use super::slices::{extract, extract_as};
+use super::slices::{extract, extract_as, verifiable};
 
 /// Each of these replaces a slice, and gives the new one.
 type Move = fn(&mut Rewriter<'_>, Op) -> Result<Op, NoMatch>;
@@ -98,10 +98,7 @@ fn above_slice(rewriter: &mut Rewriter<'_>, op: Op) -> Result<Op, NoMatch> {
         merged.strides[dimension] = affine::apply(rewriter, &product, &[inner.strides[from], stride]);
         merged.sizes[dimension] = inner.sizes[from];
     }
-    // A number that the verifier would refuse is in code that never runs, and stays a value.
-    if check_within(rewriter, &merged, source).is_err() {
-        merged.offsets = index_values(rewriter, &merged.offsets).into_iter().collect();
-    }
+    let merged = verifiable(rewriter, merged, source);
     let slice = extract_as(rewriter, source, &merged, ty);
     Ok(replace(rewriter, op, slice, slice))
 }

@@ -1,7 +1,8 @@
 //! Taking tiles out of tensors and memrefs, and running an op on them.
 
+use isopass_dialects::linalg::operand_shape;
 use isopass_dialects::memref::SubView;
-use isopass_dialects::shaped::Slice;
+use isopass_dialects::shaped::{Slice, index_values};
 use isopass_dialects::tensor::{self, DestinationStyle, ExtractSlice, Ranked};
 use isopass_ir::{Body, Mapping, Mixed, Op, Rewriter, Type, Value};
 
@@ -9,12 +10,22 @@ use super::Tile;
 
 /// Builds a tile of a ranked tensor, or a view of one of a [strided](is_sliceable) memref.
 pub(super) fn extract(rewriter: &mut Rewriter<'_>, source: Value, tile: &Tile) -> Value {
-    let slice = tile.to_slice();
+    let slice = verifiable(rewriter, tile.to_slice(), source);
     if tensor::is_tensor(rewriter.ctx(), rewriter.ty(source)) {
         return extract_as(rewriter, source, &slice, tile_type(rewriter, source, tile));
     }
     let ty = SubView::full_type(rewriter, source, &slice).expect("the memref is strided");
     SubView::build(rewriter, source, &slice.offsets, &slice.sizes, &slice.strides).result(ty).value()
+}
+
+/// The verifier refuses static offsets outside a shape, also in code that never runs and in a slice of nothing, as
+/// of a dimension of size 0. Such a slice gets its offsets as values.
+pub(super) fn verifiable(rewriter: &mut Rewriter<'_>, mut slice: Slice, whole: Value) -> Slice {
+    let is_negative = slice.offsets.iter().any(|offset| matches!(offset, Mixed::Static(..0)));
+    if is_negative || slice.overrun(operand_shape(rewriter.ctx(), rewriter.ty(whole))).is_some() {
+        slice.offsets = index_values(rewriter, &slice.offsets).into_iter().collect();
+    }
+    slice
 }
 
 /// Builds an `extract_slice` of a type that may lack dimensions of size 1.

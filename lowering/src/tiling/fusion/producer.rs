@@ -4,7 +4,7 @@ use isopass_dialects::affine::Max;
 use isopass_dialects::tensor::{self, DestinationStyle, ExtractSlice};
 use isopass_ir::{Body, Mixed, NoMatch, Op, Rewriter, Value, ValueDef, ensure};
 
-use crate::tiling::slices::{erase_unused_indices, extract_as, tile_type};
+use crate::tiling::slices::{erase_unused_indices, extract_as, tile_type, verifiable};
 use crate::tiling::{LoopKind, ResultLoops, Tile, Tileable, indices};
 
 /// A slice that a tile of a producer can compute.
@@ -80,7 +80,10 @@ impl Fusible {
         let ty = rewriter.ty(rewriter.result(self.slice, 0));
         let replacement = match ty == full_type {
             true => part,
-            false => extract_as(rewriter, part, &Tile::whole(&self.wanted.sizes).to_slice(), ty),
+            false => {
+                let all = verifiable(rewriter, Tile::whole(&self.wanted.sizes).to_slice(), part);
+                extract_as(rewriter, part, &all, ty)
+            }
         };
         erase_unused_indices(rewriter, start, self.slice);
         rewriter.replace_op(self.slice, &[replacement]);
