@@ -75,7 +75,7 @@ impl Transfer {
     fn emit(&self, rng: &mut Rng, case: &mut Case, result: Option<&str>, op: impl Fn(&str) -> String) {
         let name = if result.is_some() { "%read = " } else { "" };
         let arrow = result.map_or(String::new(), |ty| format!(" -> {ty}"));
-        let text = match self.mask.as_ref().map(|mask| case.vector("mask", mask, "i1")) {
+        let text = match self.mask.as_ref().map(|mask| case.mask(mask)) {
             None => op(""),
             Some(_) if rng.bool() => op(", %mask"),
             Some(ty) => format!("vector.mask %mask {{ {} }} : {ty}{arrow}", op("")),

@@ -37,6 +37,13 @@ impl Case {
         ty
     }
 
+    /// Makes `%mask`. LLVM cannot pass some arrays of `i1` vectors to a function on machines with AVX-512.
+    fn mask(&mut self, array: &Array) -> String {
+        let (wide, ty) = (self.vector("wide_mask", array, "i32"), array.vector_type("i1"));
+        self.line(format!("%mask = arith.trunci %wide_mask : {wide} to {ty}"));
+        ty
+    }
+
     fn index(&mut self, name: &'static str, number: i64) {
         self.arguments.push((name, "index".to_owned(), number.to_string()));
     }

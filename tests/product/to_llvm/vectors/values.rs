@@ -169,7 +169,7 @@ fn accumulate(
     for at in positions(extents).iter().filter(|at| mask.as_ref().is_none_or(|mask| mask.get(at) == 1)) {
         sums.set(&pick(at, kept), combine(sums.get(&pick(at, kept)), term(at)));
     }
-    let text = match mask.map(|mask| case.vector("mask", &mask, "i1")) {
+    let text = match mask.map(|mask| case.mask(&mask)) {
         Some(mask) => format!("vector.mask %mask {{ {} }} : {mask} -> {ty}", op(&ty)),
         None => op(&ty),
     };
