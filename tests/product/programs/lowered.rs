@@ -17,8 +17,9 @@ const PASSES: &str = "finalize-memref-to-llvm,convert-scf-to-cf,convert-to-llvm"
 fn compiled_programs_give_what_the_interpreter_gives() {
     let seeds = std::env::var("ISOPASS_SEEDS").map_or(1, |count| count.parse().unwrap());
     for seed in (0..seeds).map(|number: u64| hash((PASSES, number))) {
-        // LLVM has no power of integers.
-        let (ctx, source) = (isopass::context(), generate::module(seed).replace("math.ipowi", "arith.muli"));
+        // LLVM has no power of integers, and a real stack has no room for a megabyte in each turn of a loop.
+        let source = generate::module(seed).replace("math.ipowi", "arith.muli");
+        let (ctx, source) = (isopass::context(), source.replace("memref<131072x", "memref<1024x"));
         let module = text::read(&ctx, source.as_bytes(), &ReadOptions::default(), &InOrder).unwrap().body;
         let runs = interpret::public_functions(&module);
 
