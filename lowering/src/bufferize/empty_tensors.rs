@@ -4,13 +4,19 @@ use isopass_dialects::bufferization::{AllocTensor, MaterializeInDestination, ToT
 use isopass_dialects::tensor::{
     self, DestinationStyle, Empty, ExtractSlice, InsertSlice, ParallelInsertSlice, SliceInsertion,
 };
-use isopass_ir::{Body, Dominance, MatchResult, Op, Rewriter, Use, Value, ValueDef, WalkOrder, ensure};
+use isopass_dialects::{memref, scf, vector};
+use isopass_ir::{
+    Body, Dominance, InsertPoint, MatchResult, Op, Rewriter, Use, Value, ValueDef, WalkOrder, ensure,
+};
 use isopass_runtime::{Failure, PassDef, Rewrite, Tag, Task};
 
 use super::types::is_tensor;
 
 static ELIMINATE: Rewrite = Rewrite::new(Tag::APPLY_PATTERN, "EliminateEmptyTensor");
 static TO_ALLOCATION: Rewrite = Rewrite::new(Tag::APPLY_PATTERN, "EmptyTensorLoweringPattern");
+
+/// How many ops are moved up, so that the destination of an insertion is known in time.
+const MAX_MOVED_OPS: usize = 16;
 
 pub(super) fn passes() -> [PassDef; 2] {
     let pass = |name, summary, run: fn(&mut Task<'_>, &mut Body, Op) -> Result<(), Failure>| {
@@ -81,9 +87,7 @@ fn start_of_chain(body: &Body, insertion: Op, is_followed: &mut [bool]) -> Optio
         index = match DestinationStyle::inits(body, producer) {
             Some(mut inits) => inits.nth(number)?,
             None if body.is(producer, tensor::Cast::KEY) => tensor::Cast::SOURCE,
-            None if body.is(producer, isopass_dialects::scf::FOR) => {
-                isopass_dialects::scf::For::INIT_ARGS + number
-            }
+            None if body.is(producer, scf::FOR) => scf::For::INIT_ARGS + number,
             None => return None,
         };
     }
@@ -92,24 +96,34 @@ fn start_of_chain(body: &Body, insertion: Op, is_followed: &mut [bool]) -> Optio
 fn start_in_destination(body: &mut Body, insertion: Op, start: Use, dominance: &Dominance) -> MatchResult {
     let (empty, source) =
         (body.operand(start.op, start.index), body.operand(insertion, SliceInsertion::SOURCE));
-    let is_known = |value: Value| dominance.value_dominates(body, value, start.op);
-    ensure(body.operands(insertion).skip(1).all(is_known), "the destination is not known yet")?;
+    let mut late = Vec::new();
+    for value in body.operands(insertion).skip(1) {
+        ensure(
+            find_late_ops(body, value, start.op, dominance, &mut late, 0),
+            "the destination is not known yet",
+        )?;
+    }
     let (empty_type, source_type) = (body.ty(empty), body.ty(source));
     ensure(tensor::have_compatible_shapes(body.ctx(), empty_type, source_type), "the shapes differ")?;
-    ensure(
-        body.parent_op(start.op).is_none_or(|it| !body.is(it, isopass_dialects::vector::Mask::KEY)),
-        "it is masked",
-    )?;
+    ensure(body.parent_op(start.op).is_none_or(|it| !body.is(it, vector::Mask::KEY)), "it is masked")?;
+
+    let materialize = body
+        .is(insertion, MaterializeInDestination::KEY)
+        .then(|| MaterializeInDestination::new(body, insertion));
+    if let Some(materialize) = materialize.filter(|it| it.result().is_none()) {
+        ensure(materialize.restrict(), "other tensors may lie in the destination")?;
+        ensure(body.ctx().shape(body.ty(materialize.dest())).is_some(), "the destination is unranked")?;
+    }
 
     let mut rewriter = Rewriter::before(body, start.op);
+    late.into_iter().for_each(|op| rewriter.move_to(op, InsertPoint::Before(start.op)));
     let part = if rewriter.is(insertion, MaterializeInDestination::KEY) {
         let materialize = MaterializeInDestination::new(&rewriter, insertion);
         let dest = materialize.dest();
         if is_tensor(&rewriter, dest) {
             dest
         } else {
-            ensure(materialize.restrict(), "other tensors may lie in the destination")?;
-            let shape = rewriter.ctx().shape(rewriter.ty(dest)).ok_or("the destination is unranked")?;
+            let shape = memref::Ranked::of(&rewriter, dest).shape;
             let ty = tensor::tensor_type(rewriter.ctx(), shape, tensor::Ranked::of(&rewriter, empty).element);
             // Only one op may say of a buffer that no other tensor lies in it.
             rewriter.set(insertion, MaterializeInDestination::RESTRICT, false);
@@ -129,4 +143,29 @@ fn start_in_destination(body: &mut Body, insertion: Op, start: Use, dominance: &
     let part = tensor::cast(&mut rewriter, part, empty_type);
     rewriter.set_operand(start.op, start.index, part);
     Ok(())
+}
+
+/// Lists the ops that must move in front of `user` for it to see a value, in order. It fails if one cannot.
+fn find_late_ops(
+    body: &Body,
+    value: Value,
+    user: Op,
+    dominance: &Dominance,
+    late: &mut Vec<Op>,
+    depth: usize,
+) -> bool {
+    let definition = body.defining_op(value);
+    if dominance.value_dominates(body, value, user) || definition.is_some_and(|op| late.contains(&op)) {
+        return true;
+    }
+    let Some(op) = definition.filter(|&op| op != user && late.len() + depth < MAX_MOVED_OPS) else {
+        return false;
+    };
+    let can_move = body.block_of(op) == body.block_of(user)
+        && body.regions(op).is_empty()
+        && body.is_effect_free(op)
+        && body.is_speculatable(op)
+        && body.operands(op).all(|operand| find_late_ops(body, operand, user, dominance, late, depth + 1));
+    late.extend(can_move.then_some(op));
+    can_move
 }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use hashbrown::HashSet;
 use isopass_ir::{Block, Body, BodyId, Listener, Op, Scope, Value, WalkOrder};
 use isopass_runtime::{
-    Address, Breakpoint, BreakpointManager, Event, Frame, Observer, Outcome, Runtime, Tag,
+    Address, Arg, Breakpoint, BreakpointManager, Event, Frame, Observer, Outcome, Runtime, Tag,
 };
 use parking_lot::{Mutex, RwLock};
 use thread_local::ThreadLocal;
@@ -214,6 +214,7 @@ impl Observer for Watchpoints {
             let pass = frame.stack().skip(1).find_map(|frame| frame.action().pass());
             let pass = pass.map(|pass| format!(", in {}", pass.def().name())).unwrap_or_default();
             let mut text = format!("{} {frame}{pass}\n", frame.address());
+            text.extend(reason(frame));
             thread.latest.iter().for_each(|edit| _ = writeln!(text, "  {}", edit.describe(event.body())));
             history.lock().push((frame.address(), text));
         }
@@ -229,6 +230,21 @@ impl BreakpointManager for Watchpoints {
         let thread = self.threads.get().filter(|_| edits_ir(frame))?.lock();
         Some(thread.unclaimed.get(*thread.starts.last()?)?.breakpoint().clone())
     }
+}
+
+/// The line for an action that has a field `why`, with the places in its other fields.
+fn reason(frame: &Frame<'_>) -> Option<String> {
+    let args = frame.action().args();
+    let (_, Arg::Text(why)) = args.iter().find(|(name, _)| *name == "why")? else { return None };
+    let mut line = format!("  because {why}");
+    for (name, arg) in args {
+        if let (Arg::Loc(loc), Some(ctx)) = (arg, frame.context())
+            && let Some(at) = ctx.file_positions(*loc).next()
+        {
+            _ = write!(line, "; the {name} is at {}:{}:{}", ctx.text(at.file), at.line, at.column);
+        }
+    }
+    Some(line + "\n")
 }
 
 /// Freeing the IR destroys every op, which is no news.

@@ -3,6 +3,7 @@
 //! `ISOPASS_SEEDS=100` tries that many modules for each pipeline, in place of one.
 
 mod buffers;
+mod bufferized;
 mod expansions;
 mod generate;
 mod indices;

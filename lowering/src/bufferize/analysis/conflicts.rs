@@ -9,6 +9,8 @@ use super::{Position, UseId};
 
 /// How many harmless reads are passed over, and how many views are looked through, before a write gives up.
 const MAX_SEARCHED: usize = 256;
+/// How many blocks are followed to see that a read cannot be reached.
+const MAX_FOLLOWED_BLOCKS: usize = 64;
 
 /// Why an operand gets a new buffer.
 #[derive(Clone, Copy)]
@@ -32,7 +34,7 @@ impl AsRef<str> for Conflict {
     fn as_ref(&self) -> &str {
         match self {
             Self::ReadLater(_) => "the write would destroy what is still to be read",
-            Self::OverwrittenLater(_) => "the slice is still needed when its tensor is written",
+            Self::OverwrittenLater(_) => "it lies in a tensor that is written while it is still needed",
             Self::LeftTo(_) => "the buffer is left to a later write",
             Self::Lent(_) => "a loop carries the buffer",
             Self::ReadOnly => "the buffer is read-only",
@@ -61,7 +63,9 @@ impl Decider<'_> {
             from = match self.end_of_other_branches(until) {
                 _ if searched == MAX_SEARCHED => return Err(Conflict::ReadLater(read)),
                 Some(end) => (end, 0),
-                None if self.is_harmless(read, write, home.place) => (until, read + 1),
+                None if self.is_harmless(read, write, home.place) || self.is_out_of_reach(read) => {
+                    (until, read + 1)
+                }
                 None => return Err(Conflict::ReadLater(read)),
             };
         }
@@ -80,6 +84,36 @@ impl Decider<'_> {
     fn end_of_other_branches(&self, position: Position) -> Option<Position> {
         let outer = self.other_branches.partition_point(|&(start, _)| start > position);
         self.other_branches.get(outer).map(|&(_, end)| end).filter(|&end| position < end)
+    }
+
+    /// Whether the read lies in another block, to which no branches lead without defining its tensor anew. The exit
+    /// of a loop reads the header's argument, but not the one that the body has written to.
+    fn is_out_of_reach(&self, read: UseId) -> bool {
+        let Some(current) = self.open.last().and_then(|open| open.branching_block) else { return false };
+        let (reading, (start, step)) = (&self.schedule.uses[read], self.schedule.block(current));
+        if self.liveness.uses[read].until > step.end_of_region || (start..step.end).contains(&reading.at) {
+            return false;
+        }
+        let defined = self.liveness.of(reading.value).defined;
+        let (mut reached, mut followed) = (vec![current], 0);
+        while let Some(&block) = reached.get(followed) {
+            followed += 1;
+            let successors = &self.schedule.block(block).1.successors;
+            if reached.len() + successors.len() > MAX_FOLLOWED_BLOCKS {
+                return false;
+            }
+            for &next in successors {
+                let (start, step) = self.schedule.block(next);
+                if (start..step.end).contains(&defined) || reached.contains(&next) {
+                    continue;
+                }
+                if (start..step.end).contains(&reading.at) {
+                    return false;
+                }
+                reached.push(next);
+            }
+        }
+        true
     }
 
     fn is_harmless(&self, read: UseId, write: UseId, written: PlaceId) -> bool {

@@ -7,7 +7,7 @@
 
 use hashbrown::HashMap;
 use isopass_ir::def::Verdict;
-use isopass_ir::{Body, Op, Value};
+use isopass_ir::{Block, Body, Op, Value};
 use isopass_runtime::{Rewrite, Task};
 use smallvec::SmallVec;
 
@@ -29,6 +29,8 @@ pub(super) struct OpenOp {
     exits: SmallVec<[Position; 2]>,
     /// The buffers that become one at the end of the current region.
     to_merge: Vec<(BufferId, BufferId)>,
+    /// The current block of the innermost region that has several.
+    pub(super) branching_block: Option<Block>,
     has_other_branches: bool,
     is_parallel: bool,
 }
@@ -67,6 +69,9 @@ impl<'a> Decider<'a> {
     }
 
     pub(super) fn enter_block(&mut self, body: &Body, step: &BlockStep, at: Position) {
+        let outer = self.open.iter().nth_back(1).and_then(|outer| outer.branching_block);
+        let has_siblings = step.kind != BlockKind::Entry || !step.successors.is_empty();
+        self.innermost().branching_block = if has_siblings { Some(step.block) } else { outer };
         if let Some(owner) = self.owner()
             && step.kind == BlockKind::Entry
             && matches!(owner.behavior.control, Control::Choice)

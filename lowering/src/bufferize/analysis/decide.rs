@@ -203,7 +203,7 @@ impl Decider<'_> {
             Ok(()) if is_undefined => Ok(Decision::InPlace),
             Ok(()) => self.check_rival(id).map(|()| Decision::InPlace),
             Err(conflict) if is_undefined => self.find_spare(id, key).map(Decision::Spare).ok_or(conflict),
-            Err(conflict) => Err(conflict),
+            Err(conflict) => self.copy_source_instead(id, conflict),
         });
         self.carry_out(id, outcome);
         if is_undefined && self.plan.decisions[id].conflict().is_some() {
@@ -213,6 +213,21 @@ impl Decider<'_> {
             }
             spares.push(id);
         }
+    }
+
+    /// If only its own source keeps an insertion from being in place, that is copied, since it is the smaller.
+    fn copy_source_instead(&mut self, id: UseId, conflict: Conflict) -> Result<Decision, Conflict> {
+        let insertion = self.schedule.user(id);
+        let source =
+            insertion.behavior.insertion().and_then(|(_, source, _)| self.schedule.use_of(insertion, source));
+        let source = source.ok_or(conflict)?;
+        self.plan.decisions[source] =
+            Decision::New { conflict: Conflict::OverwrittenLater(id), is_filled: true };
+        let outcome = self.check_write(id, self.given[id]);
+        if outcome.is_err() {
+            self.plan.decisions[source] = Decision::InPlace;
+        }
+        outcome.map(|()| Decision::InPlace)
     }
 
     /// After `cse`, one empty tensor is the destination of hundreds of ops. They take turns in a few buffers.

@@ -30,7 +30,7 @@ pub(super) struct UseFacts {
 
 #[derive(Clone, Default)]
 pub(super) struct TensorFacts {
-    defined: Position,
+    pub(super) defined: Position,
     first_use: Option<UseId>,
     next_overwrite: Option<UseId>,
     pub(super) last_read: Option<Position>,

@@ -7,6 +7,7 @@ use isopass_dialects::{func, scf, tensor};
 use isopass_ir::def::{Traits, Verdict};
 use isopass_ir::limits::with_stack;
 use isopass_ir::{Block, Body, Diagnostic, Loc, Op, Region, Type, Value};
+use smallvec::SmallVec;
 
 use super::Position;
 use crate::bufferize::interface::{Access, Behavior, Bufferizable, Control};
@@ -62,7 +63,10 @@ pub(in crate::bufferize) enum Role {
 pub(in crate::bufferize) struct BlockStep {
     pub block: Block,
     pub kind: BlockKind,
+    /// The position behind its last step.
+    pub end: Position,
     pub end_of_region: Position,
+    pub successors: SmallVec<[Block; 2]>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -174,7 +178,15 @@ impl Builder<'_> {
         owner: Option<Op>,
         follows_branches: bool,
     ) -> Verdict {
-        self.schedule.steps.push(Step::Block(BlockStep { block, kind, end_of_region: 0 }));
+        let (at, last) = (self.schedule.steps.len(), self.body.last_op(block));
+        let successors = last.into_iter().flat_map(|branch| self.body.successors(branch)).collect();
+        self.schedule.steps.push(Step::Block(BlockStep {
+            block,
+            kind,
+            end: 0,
+            end_of_region: 0,
+            successors,
+        }));
         let mut next = self.body.first_op(block);
         while let Some(op) = next {
             next = self.body.next_op(op);
@@ -184,6 +196,10 @@ impl Builder<'_> {
                 _ => None,
             };
             self.add_op(op, role)?;
+        }
+        let end = self.schedule.steps.len();
+        if let Step::Block(step) = &mut self.schedule.steps[at] {
+            step.end = end;
         }
         Ok(())
     }
@@ -269,8 +285,11 @@ impl Builder<'_> {
             Role::Call
         } else {
             let has_tensors = body.operands(op).chain(body.results(op)).any(|value| is_tensor(body, value));
-            // A terminator goes with the op around it.
-            let is_excused = body.has_traits(op, Traits::TERMINATOR) || body.is_dead(op) || !is_allowed;
+            // A terminator goes with the op around it, and a call with its callee.
+            let is_excused = body.has_traits(op, Traits::TERMINATOR)
+                || body.is(op, func::CALL)
+                || body.is_dead(op)
+                || !is_allowed;
             if has_tensors && !is_excused && !options.allow_unknown_ops {
                 let error =
                     body.op_error(op, "was not bufferized: nothing tells what it does with its tensors");

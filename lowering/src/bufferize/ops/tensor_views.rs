@@ -82,15 +82,12 @@ fn has_no_gaps(body: &Body, buffer: Value, groups: &Groups) -> bool {
 
 fn reshape(rewriter: &mut BufferRewriter<'_>, op: Op) -> Rewritten {
     let reshape = Reshape::new(rewriter, op);
-    let (mut operands, tensor) = ([reshape.source(), reshape.shape()], rewriter.ty(reshape.result()));
-    for buffer in &mut operands {
-        if memref::Ranked::new(rewriter.ctx(), rewriter.ty(*buffer))
-            .is_some_and(|it| !it.is_plain(rewriter.ctx()))
-        {
-            *buffer = rewriter.duplicate(*buffer)?;
-        }
+    let (mut source, sizes, tensor) = (reshape.source(), reshape.shape(), rewriter.ty(reshape.result()));
+    if memref::Ranked::new(rewriter.ctx(), rewriter.ty(source)).is_some_and(|it| !it.is_plain(rewriter.ctx()))
+    {
+        source = rewriter.duplicate(source)?;
     }
-    let ([source, sizes], ctx) = (operands, rewriter.ctx());
+    let ctx = rewriter.ctx();
     let ty = buffer_type(ctx, tensor, Layout::Identity, memory_space(ctx, rewriter.ty(source)));
     Ok(smallvec![memref::Reshape::build(rewriter, source, sizes).result(ty).value()])
 }

@@ -2,7 +2,7 @@
 
 use isopass_dialects::memref;
 use isopass_ir::def::Verdict;
-use isopass_ir::{Block, Body, Context, Diagnostic, Op, Type, TypeList, Value};
+use isopass_ir::{Block, Body, Context, DYNAMIC, Diagnostic, Op, Type, TypeList, Value};
 
 use super::Driver;
 use crate::bufferize::Layout;
@@ -122,7 +122,9 @@ impl Driver<'_> {
                     shape.inits.clone().map(|init| body.ty(body.operand(op, init))).collect();
                 let latch =
                     exits.last().filter(|&&exit| body.region_of(exit) == body.regions(op).last().copied());
-                self.convert_exits(body, latch.copied().as_slice(), &carried)?;
+                if let Some(&latch) = latch {
+                    self.convert_latch(body, visit, shape, latch, &carried)?;
+                }
                 match shape.first_forwarded.zip(exits.first()) {
                     Some((first, &test)) => body.operand_types(test).skip(first).collect(),
                     None => carried,
@@ -130,6 +132,27 @@ impl Driver<'_> {
             }
         };
         retype(body, body.results(op), types);
+        Ok(())
+    }
+
+    /// A buffer that stays the same must not be copied, even if its type has forgotten its layout on the way.
+    fn convert_latch(
+        &mut self,
+        body: &mut Body,
+        visit: &Visit,
+        shape: &Loop,
+        latch: Op,
+        types: &[Type],
+    ) -> Verdict {
+        for (number, (init, &ty)) in shape.inits.clone().zip(types).enumerate() {
+            let yielded = body.operand(latch, number);
+            let is_steady = self.schedule.use_of(visit, init).is_some_and(|id| self.plan.is_steady[id]);
+            if is_steady && body.ty(yielded) != ty {
+                let cast = self.before(body, latch).cast(yielded, ty)?;
+                body.set_operand(latch, number, cast);
+            }
+            self.convert_operand(body, latch, number, ty)?;
+        }
         Ok(())
     }
 
@@ -163,7 +186,9 @@ impl Driver<'_> {
 fn infer_result(body: &mut Body, returns: &[Op], number: usize) -> Option<Type> {
     let uncast = |&exit: &Op| {
         let mut buffer = body.operand(exit, number);
-        while let Some(cast) = memref::Cast::defining(body, buffer) {
+        while let Some(cast) = memref::Cast::defining(body, buffer)
+            && knows_sizes_of(body.ctx(), body.ty(cast.source()), body.ty(buffer))
+        {
             buffer = cast.source();
         }
         buffer
@@ -173,6 +198,15 @@ fn infer_result(body: &mut Body, returns: &[Op], number: usize) -> Option<Type> 
     buffers.iter().all(|&buffer| body.ty(buffer) == ty).then_some(())?;
     returns.iter().zip(buffers).for_each(|(&exit, buffer)| body.set_operand(exit, number, buffer));
     Some(ty)
+}
+
+fn knows_sizes_of(ctx: &Context, ty: Type, other: Type) -> bool {
+    match (ctx.shape(ty), ctx.shape(other)) {
+        (Some(sizes), Some(others)) => {
+            sizes.iter().zip(others).all(|(&size, &other)| size == other || other == DYNAMIC)
+        }
+        (_, others) => others.is_none(),
+    }
 }
 
 /// The type of a result that no region yields.

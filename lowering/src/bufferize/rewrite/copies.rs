@@ -1,5 +1,6 @@
 //! New buffers for operands, each made in an action that says why.
 
+use isopass_dialects::memref;
 use isopass_ir::{Body, Diagnostic, Value};
 use isopass_runtime::{Action, Arg, Task};
 use smallvec::SmallVec;
@@ -49,9 +50,14 @@ impl Driver<'_> {
         args.extend(other.map(|(name, at)| (name, Arg::Loc(self.schedule.visit(at).loc))));
         let action =
             Action::new(NEW_BUFFER, if is_filled { "copy" } else { "allocate" }).on(op).with_args(&args);
-        task.phase(action, body, |_, body| match is_filled {
-            true => self.before(body, op).duplicate(old),
-            false => self.before(body, op).allocate_like(old, None),
+        task.phase(action, body, |_, body| {
+            // An unranked buffer tells its sizes only through the one that it is cast from.
+            let (ty, is_unranked) = (body.ty(old), body.ctx().shape(body.ty(old)).is_none());
+            let old =
+                memref::Cast::defining(body, old).filter(|_| is_unranked).map_or(old, memref::Cast::source);
+            let mut rewriter = self.before(body, op);
+            let new = if is_filled { rewriter.duplicate(old) } else { rewriter.allocate_like(old, None) }?;
+            if is_unranked { rewriter.cast(new, ty) } else { Ok(new) }
         })
     }
 }
