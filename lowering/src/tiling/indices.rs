@@ -1,7 +1,7 @@
 //! Arithmetic on offsets and sizes, and what can be known of them. It folds numbers, and builds affine ops for the
 //! rest. A factor or a divisor is a symbol of their maps.
 
-use isopass_dialects::affine::{Application, Apply, Min, OfMap};
+use isopass_dialects::affine::{Application, Apply, Max, Min, OfMap};
 use isopass_dialects::{memref, scf, tensor};
 use isopass_ir::def::OpKey;
 use isopass_ir::{AffineExpr, AffineMap, AffineOp, Body, Mixed, Rewriter, Value, ValueDef};
@@ -63,6 +63,11 @@ pub(super) fn upper_bound(body: &Body, entry: Mixed) -> Option<i64> {
     entry.constant(body).or_else(|| {
         computed_by(body, entry, Min::KEY)?.map.results().iter().filter_map(AffineExpr::as_constant).min()
     })
+}
+
+/// Whether a size is that of a tile which may be empty, and lie outside its tensor. Just those sizes are clamped.
+pub(super) fn may_be_empty(body: &Body, size: Mixed) -> bool {
+    size.is(body, 0) || computed_by(body, size, Max::KEY).is_some()
 }
 
 /// Whether an entry is sure to be a multiple of a positive number.

@@ -13,7 +13,7 @@ use isopass_ir::{
 };
 
 use super::Tile;
-use super::indices::symbol;
+use super::indices::{may_be_empty, symbol};
 use super::slices::{extract, extract_as, verifiable};
 
 /// Each of these replaces a slice, and gives the new one.
@@ -123,7 +123,8 @@ fn above_expansion(rewriter: &mut Rewriter<'_>, op: Op) -> Result<Op, NoMatch> {
             return tile.range(group.start);
         }
         let offsets = index_values(rewriter, &tile.offsets[group.clone()]);
-        let offset = affine::linearize(rewriter, &offsets, &extents[group.clone()], true);
+        let is_inside = !tile.sizes[group.clone()].iter().any(|&size| may_be_empty(rewriter, size));
+        let offset = affine::linearize(rewriter, &offsets, &extents[group.clone()], is_inside);
         let size = match multiply(rewriter, &tile.sizes[group.clone()]) {
             // A group is dynamic on both sides of a reshape, or on neither.
             size if tile.sizes[group.clone()].iter().all(|it| it.value().is_none()) => size,

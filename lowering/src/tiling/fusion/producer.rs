@@ -1,6 +1,5 @@
 //! Replaces one slice with a tile of its producer.
 
-use isopass_dialects::affine::Max;
 use isopass_dialects::tensor::{self, DestinationStyle, ExtractSlice};
 use isopass_ir::{Body, Mixed, NoMatch, Op, Rewriter, Value, ValueDef, ensure};
 
@@ -49,10 +48,8 @@ impl Fusible {
             let is_whole = || offset.is(body, 0) && indices::is_size_of(body, size, result, dimension);
             ensure(may_be_cut || is_whole(), "the slice cuts a dimension that is computed as a whole")?;
         }
-        // Sizes are clamped just where tiles can be empty.
-        let may_be_empty =
-            |&size: &Mixed| size.is(body, 0) || indices::computed_by(body, size, Max::KEY).is_some();
-        let suits = !wanted.sizes.iter().any(may_be_empty) || (tileable.takes_empty_tiles)(body, producer);
+        let may_be_empty = wanted.sizes.iter().any(|&size| indices::may_be_empty(body, size));
+        let suits = !may_be_empty || (tileable.takes_empty_tiles)(body, producer);
         ensure(suits, "the slice may be empty")?;
         Ok(Self { slice, producer, result, number, wanted, tileable, loop_count: kinds.len(), result_loops })
     }

@@ -2,6 +2,8 @@
 
 mod evaluate;
 mod generate;
+#[cfg(all(feature = "lowering", feature = "transform"))]
+mod schedules;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;

@@ -1,12 +1,13 @@
 //! Runs a function on tensors of `index`. A scalar is a tensor of rank 0.
 
 mod linalg;
+mod tiles;
 
 use std::collections::HashMap;
 
 use isopass::dialects::linalg::{Index, Structured};
 use isopass::dialects::shaped::{Slice, all_compatible};
-use isopass::dialects::{affine, scf, tensor};
+use isopass::dialects::{affine, tensor};
 use isopass::ir::{Attr, Block, Body, Mixed, Op, Region, Value};
 
 use super::ARGUMENTS;
@@ -77,6 +78,8 @@ impl Machine<'_> {
         for op in body.ops(block).filter(|&op| op != end) {
             let results = if Structured::of(body, op).is_some() {
                 self.structured(op)?
+            } else if let Some(results) = self.op_of_tiling(op)? {
+                results
             } else {
                 vec![self.compute(op)?]
             };
@@ -198,16 +201,6 @@ impl Machine<'_> {
             }
             "tensor.pad" => self.pad(tensor::Pad::new(body, op), &operands[0])?,
             "tensor.concat" => concat(tensor::Concat::new(body, op).dim() as usize, &operands)?,
-            "scf.for" => {
-                let mut carried = operands[scf::For::INIT_ARGS].clone();
-                let [lower, upper, step] = [0, 1, 2].map(|number| operands[number].elements[0]);
-                for counter in (lower..upper).step_by(step as usize) {
-                    carried = self
-                        .run(scf::For::new(body, op).block(), vec![Tensor::scalar(counter), carried])?
-                        .remove(0);
-                }
-                carried
-            }
             other => return Err(format!("cannot run '{other}'")),
         })
     }
