@@ -23,6 +23,7 @@ mod _core {
     #[pymodule_export]
     use crate::ir::{
         atom::Atom,
+        blobs::Blob,
         block::{Block, OperationIterator},
         context::Context,
         elements::Elements,
@@ -46,4 +47,6 @@ mod _core {
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    const BYTECODE_VERSION: u64 = isopass::bytecode::NEWEST_VERSION;
 }

@@ -38,6 +38,8 @@ pub(super) struct Values<'a> {
     places: Vec<u32>,
     slots: Vec<Slot<'a>>,
     attr_count: usize,
+    /// The file's strings, once they are interned.
+    idents: Vec<OnceLock<Ident>>,
 }
 
 struct Slot<'a> {
@@ -100,7 +102,8 @@ impl<'a> Values<'a> {
         if places.len() != attr_count + type_count {
             return Err(sizes.fault("the sizes are not as many as the attributes and types"));
         }
-        Ok(Self { ctx, file, fragments, handles, progress, data, bounds, places, slots, attr_count })
+        let idents = vec![OnceLock::new(); file.strings.len()];
+        Ok(Self { ctx, file, fragments, handles, progress, data, bounds, places, slots, attr_count, idents })
     }
 
     /// A decoder of something that is no entry.
@@ -254,9 +257,10 @@ impl<'a> Decoder<'_, 'a> {
     }
 
     pub(super) fn string(&mut self) -> Outcome<Ident> {
-        let text = self.values.file.string(&mut self.cursor)?;
-        self.add_bytes(text.len());
-        Ok(self.ctx.ident(text))
+        let (Values { file, idents, .. }, index) = (self.values, self.cursor.number()?);
+        let index = self.cursor.check_index(index, idents.len(), "string")?;
+        self.add_bytes(file.strings[index].len());
+        Ok(*idents[index].get_or_init(|| self.ctx.ident(file.strings[index])))
     }
 
     /// The contents of an attribute that must be a string.

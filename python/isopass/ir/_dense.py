@@ -182,10 +182,16 @@ class DenseResourceElementsAttr(Attribute, kind="attr.dense_resource"):
         is_mutable: bool = False,
         context: Context | None = None,
     ) -> DenseResourceElementsAttr:
-        """Copies the buffer into the context. If the name is taken, it gets a suffix."""
+        """The context shares a contiguous buffer, and copies any other. If the name is taken, it gets a suffix."""
         view, shaped = memoryview(array), ShapedType(type)
-        name = shaped.context._add_blob(name, view.tobytes(), alignment or view.itemsize)
+        data = view.cast("B") if view.c_contiguous and view.nbytes else memoryview(view.tobytes())
+        name = shaped.context._add_blob(name, data, alignment or view.itemsize & -view.itemsize)
         return DenseResourceElementsAttr._make(context or shaped.context, "attr.dense_resource", shaped, name)
+
+    @property
+    def key(self) -> str:
+        """The name of its resource."""
+        return bytes(self._parts()[0]).decode()
 
 
 def _static(type: Type) -> ShapedType:

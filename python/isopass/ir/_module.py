@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 import pathlib
+from typing import Any
 
 from .. import _core
+from ._bindings import generic_text, module_class
 from ._blocks import Block
 from ._context import Context
 from ._diagnostics import MLIRError
@@ -21,7 +23,7 @@ class Module:
 
     @staticmethod
     def parse(asm: str | bytes, context: Context | None = None) -> Module:
-        """Reads and verifies text. Ops that are not one module are wrapped in one."""
+        """Reads and verifies text or bytecode. Ops that are not one module are wrapped in one."""
         return Module(_core.parse(context, asm.encode() if isinstance(asm, str) else asm, "-", True))
 
     @staticmethod
@@ -31,6 +33,19 @@ class Module:
         except OSError as error:
             raise MLIRError(f"Unable to parse module assembly: {error}") from error
         return Module(_core.parse(context, text, os.fspath(path), True))
+
+    @staticmethod
+    def from_binding(module: Any, context: Context | None = None) -> Module:
+        """A copy of a module or an op of another binding, such as `jaxlib.mlir`.
+
+        Dialects that are unknown here need `allow_unregistered_dialects`.
+        """
+        return Module.parse(generic_text(module), context)
+
+    def to_binding(self, context: Any) -> Any:
+        """A copy in the context of another binding, as a `Module` of that."""
+        parser = Module if isinstance(context, Context) else module_class(context)
+        return parser.parse(generic_text(self), context)
 
     @staticmethod
     def create(loc: Location | None = None) -> Module:

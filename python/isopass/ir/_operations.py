@@ -11,7 +11,7 @@ from .. import _core
 from ._attributes import Attribute, NamedAttribute
 from ._base import Enum, callback_error
 from ._context import Context, resolve
-from ._dense import DenseI32ArrayAttr
+from ._dense import DenseI32ArrayAttr, DenseResourceElementsAttr
 from ._listeners import Listener, ListenerHandle
 from ._printing import AsmState, PrintOptions
 from ._values import OpOperand, OpOperands, Value
@@ -124,6 +124,21 @@ class _OperationBase(_core.Op):
             options, named = (), {"use_local_scope": state._use_local_scope}
         (sys.stdout if file is None else file).write(self.get_asm(binary, *options, **named))
 
+    def write_bytecode(self, file: IO[bytes], desired_version: int | None = None) -> None:
+        """Writes the op, with the resources that it uses, to a binary file."""
+        version = _core.BYTECODE_VERSION if desired_version is None else desired_version
+        if not 0 <= version <= _core.BYTECODE_VERSION:
+            raise ValueError(f"Unable to honor desired bytecode version {version}")
+        file.write(memoryview(self._bytecode(version)))
+
+    def get_resource(self, resource: str | Attribute) -> memoryview:
+        """The bytes behind a `dense_resource` attribute or its key. They are read-only, and not a copy."""
+        key = resource if isinstance(resource, str) else DenseResourceElementsAttr(resource).key
+        blob = self._blob(key)
+        if blob is None:
+            raise KeyError(f"the resource '{key}' has no data")
+        return memoryview(blob)
+
     def dump(self) -> None:
         builtins.print(self, file=sys.stderr)
 
@@ -140,9 +155,10 @@ class Operation(_OperationBase):
     create = staticmethod(_core.create_operation)
 
     @staticmethod
-    def parse(source: str, *, source_name: str = "", context: Context | None = None) -> OpView:
+    def parse(source: str | bytes, *, source_name: str = "", context: Context | None = None) -> OpView:
         """Reads and verifies exactly one op."""
-        return _core.parse(context, source.encode(), source_name or "-", False).opview
+        data = source.encode() if isinstance(source, str) else source
+        return _core.parse(context, data, source_name or "-", False).opview
 
     @property
     def block(self) -> Block:

@@ -9,6 +9,8 @@ use hashbrown::HashMap;
 use isopass::ir::text::{Resource, ResourceSection};
 use isopass::ir::{self, Resources};
 use parking_lot::Mutex;
+use pyo3::buffer::PyBuffer;
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString, PyTuple};
 
@@ -133,19 +135,17 @@ impl Context {
     }
 
     /// Keeps a blob under a name like `name` that is still free, and gives that.
-    fn _add_blob(&self, name: &str, data: Vec<u8>, alignment: u32) -> String {
-        let blobs = &mut *self.blobs.lock();
+    fn _add_blob(&self, name: &str, data: PyBuffer<u8>, alignment: u32) -> PyResult<String> {
+        if !alignment.is_power_of_two() {
+            return Err(PyValueError::new_err("an alignment is a power of two"));
+        }
+        let (data, blobs) = (super::blobs::of_buffer(data)?, &mut *self.blobs.lock());
         let mut names =
             std::iter::once(name.to_owned()).chain((1..).map(|number| format!("{name}_{number}")));
         let name = names.find(|name| blobs.get(ResourceSection::Dialect, "builtin", name).is_none());
         let name = name.unwrap_or_default();
-        blobs.insert(
-            ResourceSection::Dialect,
-            "builtin",
-            &name,
-            Resource::Blob { alignment, data: data.into() },
-        );
-        name
+        blobs.insert(ResourceSection::Dialect, "builtin", &name, Resource::Blob { alignment, data });
+        Ok(name)
     }
 
     fn _attach(&self, hook: Py<Hook>) {

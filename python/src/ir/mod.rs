@@ -2,6 +2,7 @@
 
 pub(crate) mod atom;
 mod attributes;
+pub(crate) mod blobs;
 pub(crate) mod block;
 pub(crate) mod context;
 mod create;

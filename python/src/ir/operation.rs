@@ -7,6 +7,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyString, PyTuple};
 
 use super::atom::{Atom, Part};
+use super::blobs::Blob;
 use super::context::Context;
 use super::items::{Items, Source};
 use super::{block, create, print, value, walk};
@@ -385,6 +386,14 @@ impl Op {
 
     fn _text<'py>(&self, py: Python<'py>, options: print::Options) -> PyResult<Bound<'py, PyBytes>> {
         Ok(PyBytes::new(py, &print::op(py, self.handle()?, &options.into())?))
+    }
+
+    fn _bytecode(&self, py: Python<'_>, version: u64) -> PyResult<Blob> {
+        Ok(Blob(print::bytecode(py, self.handle()?, version)?.into()))
+    }
+
+    fn _blob(&self, py: Python<'_>, key: &str) -> PyResult<Option<Blob>> {
+        print::blob(py, self.handle()?, key)
     }
 
     /// The module as textual LLVM IR. It must hold only the llvm dialect.

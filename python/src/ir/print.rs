@@ -3,11 +3,13 @@
 
 use std::borrow::Cow;
 
+use isopass::bytecode::WriteOptions;
 use isopass::ir::def::Traits;
-use isopass::ir::text::{self, Part, PrintOptions, ResourceSection};
+use isopass::ir::text::{self, Part, PrintOptions, Resource, ResourceSection};
 use isopass::ir::{Block, Body, Mapping, Op, Resources, Value};
 use pyo3::prelude::*;
 
+use super::blobs::Blob;
 use super::context::Context;
 use crate::error::refused;
 use crate::run::Run;
@@ -73,6 +75,33 @@ pub(crate) fn llvm_ir(py: Python<'_>, handle: &Handle<Op>) -> PyResult<String> {
         }))
     })?;
     Ok(lossy(ended.conclude(py, "Export to LLVM IR failed")??))
+}
+
+pub(crate) fn bytecode(py: Python<'_>, handle: &Handle<Op>, version: u64) -> PyResult<Vec<u8>> {
+    let (context, mut options) = (handle.context().bind(py), WriteOptions::default());
+    options.version = version;
+    let ended = handle.read(|forest, body, op| {
+        let (resources, mut bytes) = (resources(context.get(), forest), Vec::new());
+        Ok(Run::new(context).execute(py, |task| {
+            let uses_outer =
+                |_| body.op_error(op, "refers to the IR around it, so it cannot be written by itself");
+            let copy = (op != body.root()).then(|| body.extract(op).map_err(uses_outer)).transpose()?;
+            let whole = copy.as_ref().unwrap_or(body);
+            Ok(task.write_bytecode(whole, Some(&resources), &options, &mut bytes)?.map(|()| bytes))
+        }))
+    })?;
+    Ok(ended.conclude(py, "Unable to write bytecode")??)
+}
+
+/// The data of a builtin resource.
+pub(crate) fn blob(py: Python<'_>, handle: &Handle<Op>, key: &str) -> PyResult<Option<Blob>> {
+    handle.read(|forest, _, _| {
+        let made = handle.context().bind(py).get().blobs.lock();
+        let found = [&*forest.resources, &made]
+            .into_iter()
+            .find_map(|it| it.get(ResourceSection::Dialect, "builtin", key));
+        Ok(if let Some(Resource::Blob { data, .. }) = found { Some(Blob(data.clone())) } else { None })
+    })
 }
 
 pub(crate) fn block(handle: &Handle<Block>) -> PyResult<String> {

@@ -1,4 +1,4 @@
-//! Reads text into IR that Python owns.
+//! Reads text or bytecode into IR that Python owns.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -6,12 +6,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use isopass::ir;
 use isopass::ir::text::ReadOptions;
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
 
 use super::Run;
 use crate::error::refused;
 use crate::ir::context::Context;
 use crate::ir::operation::{Op, operation};
-use crate::ir::scope;
+use crate::ir::{blobs, scope};
 use crate::store::{Handle, Owner};
 
 /// Parses and verifies a module, or else exactly one op.
@@ -20,7 +21,7 @@ use crate::store::{Handle, Owner};
 pub(crate) fn parse<'py>(
     py: Python<'py>,
     context: Option<Bound<'py, Context>>,
-    text: &[u8],
+    text: PyBackedBytes,
     file: String,
     is_module: bool,
 ) -> PyResult<Bound<'py, Op>> {
@@ -28,8 +29,10 @@ pub(crate) fn parse<'py>(
     let (ctx, mut options) = (&context.get().ctx, ReadOptions::default());
     (options.file, options.implicit_module) = (file, is_module);
     options.allow_unregistered = context.get().allows_unregistered.load(Relaxed);
+    let input = blobs::of_bytes(text);
+    options.source = isopass::bytecode::is_bytecode(&input).then(|| input.clone());
     let ended = Run::new(&context).execute(py, |task| {
-        let parsed = task.parse(ctx, text, &options)?;
+        let parsed = task.parse(ctx, &input, &options)?;
         task.verify(&parsed.body, parsed.body.root()).map(|()| parsed)
     });
     let parsed = ended.conclude(

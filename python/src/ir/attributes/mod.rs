@@ -71,6 +71,7 @@ pub(super) fn parts<'py>(context: &Bound<'py, Context>, attr: Attr) -> PyResult<
             PyTuple::new(py, write_all(c, &[&[*root], &nested[..]].concat())?)
         }
         AttrKind::DenseArray(array) => (PyBytes::new(py, array.bytes()),).into_pyobject(py),
+        AttrKind::DenseResource { name, .. } => (PyBytes::new(py, ctx.bytes(*name)),).into_pyobject(py),
         AttrKind::Dense(dense) => (ctx.element_count(dense.ty()), dense.is_splat()).into_pyobject(py),
         AttrKind::AffineMap(map) => {
             (map.dims(), map.symbols(), write_all(c, map.results())?).into_pyobject(py)
