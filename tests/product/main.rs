@@ -1,7 +1,7 @@
 //! The whole product, through the facade's public API.
 
-mod bytecode;
 mod bufferizable;
+mod bytecode;
 mod conversion;
 mod dataflow;
 mod embedding;

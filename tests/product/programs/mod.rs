@@ -2,8 +2,8 @@
 //!
 //! `ISOPASS_SEEDS=100` tries that many modules for each pipeline, in place of one.
 
-mod buffers;
 mod bufferized;
+mod buffers;
 mod expansions;
 mod generate;
 mod indices;
