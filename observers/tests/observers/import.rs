@@ -4,14 +4,16 @@ use std::time::Instant;
 
 use super::*;
 
-/// Gives the events of a compile, and those of a trace that imported the first `kept` share of its text.
-fn imported(counted_pass: &str, kept: f64) -> (Vec<Value>, Vec<Value>) {
+/// Gives the events of a compile, and those of a trace that imported its text, which may be torn
+/// after some spans.
+fn imported(counted_pass: &str, whole_spans: Option<usize>) -> (Vec<Value>, Vec<Value>) {
     let (outer, inner) = (start(&runtime(), Vec::new(), Detail::Rewrites), runtime());
     outer.begin_span("process", "child");
     let (birth, child) = (Instant::now(), start(&inner, Vec::new(), Detail::Rewrites));
     compile(&inner, ",crash");
     let text = child.finish().unwrap();
-    let part = &text[..(text.len() as f64 * kept) as usize];
+    let tear = whole_spans.map(|count| str::from_utf8(&text).unwrap().match_indices("\"dur\"").nth(count));
+    let part = &text[..tear.map_or(text.len(), |found| found.unwrap().0)];
     outer.importer().import_trace(part, birth..Instant::now(), counted_pass);
     outer.end_span(false);
     (serde_json::from_slice(&text).unwrap(), events(outer))
@@ -19,7 +21,7 @@ fn imported(counted_pass: &str, kept: f64) -> (Vec<Value>, Vec<Value>) {
 
 #[test]
 fn an_imported_trace_keeps_its_args_and_its_parents() {
-    let (child, merged) = imported("", 1.0);
+    let (child, merged) = imported("", None);
     let passes = |events| {
         let describe = |span: &Value| {
             let mut args = span["args"].clone();
@@ -44,13 +46,13 @@ fn an_imported_trace_keeps_its_args_and_its_parents() {
 
 #[test]
 fn a_pass_that_is_counted_already_gets_another_tag() {
-    let (_, merged) = imported("erase", 1.0);
+    let (_, merged) = imported("erase", None);
     assert_eq!((spans(&merged, "delegated-pass").len(), spans(&merged, "pass-execution").len()), (8, 2));
 }
 
 #[test]
 fn a_torn_trace_gives_the_spans_before_the_tear() {
     let count = |events: &[Value]| events.iter().filter(|event| event["ph"] == "X").count();
-    let (child, merged) = imported("", 0.7);
-    assert!((2..count(&child)).contains(&count(&merged)));
+    let (_, merged) = imported("", Some(5));
+    assert_eq!(count(&merged), 5 + 1, "five spans, and that of the process");
 }
