@@ -146,6 +146,8 @@ fn the_program_gets_what_cannot_run_here_and_no_more() {
         (&["--cse"][..], &[][..]),
         (&["--cse", "--delegate-all"], &["--cse"]),
         (&["--inline=default-pipeline=aa"], &["--inline=default-pipeline=aa"]),
+        (&["--cse", "--convert-to-llvm=dynamic"], &["--convert-to-llvm=dynamic"]),
+        (&["--canonicalize=region-simplify=theirs"], &["--canonicalize=region-simplify=theirs"]),
         (&["--cse", "--emit-bytecode"], &[]),
     ] {
         let folder = with_tool("");
@@ -182,6 +184,13 @@ fn a_pass_that_the_program_lacks_runs_here() {
     assert_eq!(calls(&folder), ["--strip-debuginfo", ""]);
     let printed = String::from_utf8(output(&folder)).unwrap();
     assert!(printed.contains("loc(unknown)") && !printed.contains("in.mlir"), "{printed}");
+}
+
+#[test]
+fn an_option_that_neither_program_has_is_named() {
+    let folder = with_tool(r#"case "$*" in *--strip-debuginfo*) echo no strip-debuginfo >&2; exit 1;; esac"#);
+    let (code, errors) = run(&folder, &["--delegate-to=./tool", "--strip-debuginfo=deep"]);
+    assert!(code == Some(1) && errors.contains("has no option 'deep'"), "{errors}");
 }
 
 #[test]

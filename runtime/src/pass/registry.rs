@@ -28,8 +28,8 @@ impl PassRegistry {
         self.passes.insert(def.name().into(), Arc::new(def));
     }
 
-    /// Has [`create`](Self::create) accept every name. `make` gets one that is not registered, and the text of its
-    /// options.
+    /// Has [`create`](Self::create) accept every pass. `make` gets the name and the text of the options of one that is
+    /// not registered, or that refuses those options.
     pub fn set_fallback(&mut self, make: impl Fn(&str, &str) -> PassDef + Send + Sync + 'static) {
         self.fallback = Some(Arc::new(make));
     }
@@ -58,18 +58,21 @@ impl PassRegistry {
     /// # Errors
     /// If the pass or an option is unknown, or a value is refused.
     pub fn create(&self, name: &str, options: &str, ctx: &Context) -> Result<PassInstance, PipelineError> {
-        let given_options = options.to_owned();
-        let (def, options) = match (self.passes.get(name), &self.fallback) {
-            (Some(def), _) => (Arc::clone(def), options),
-            (None, Some(make)) => (Arc::new(make(name, options)), ""),
-            (None, None) => {
-                let known = self.passes.keys().map(String::as_str);
-                return Err(PipelineError::unknown_pass(name).suggesting(name, known));
-            }
+        let instantiate = |def: Arc<PassDef>, own_options| {
+            let (given_options, options) = (options.to_owned(), OptionValues::parse(&def, own_options)?);
+            let pass = (def.factory)(&PassSetup { options: &options, registry: self, ctx })?;
+            Ok(PassInstance(Arc::new(Instance { def, options, given_options, pass, ctx: ctx.clone() })))
         };
-        let options = OptionValues::parse(&def, options)?;
-        let pass = (def.factory)(&PassSetup { options: &options, registry: self, ctx })?;
-        Ok(PassInstance(Arc::new(Instance { def, options, given_options, pass, ctx: ctx.clone() })))
+        let registered =
+            match self.passes.get(name) {
+                Some(def) => instantiate(Arc::clone(def), options),
+                None => Err(PipelineError::unknown_pass(name)
+                    .suggesting(name, self.passes.keys().map(String::as_str))),
+            };
+        match (registered, &self.fallback) {
+            (Err(_), Some(make)) => instantiate(Arc::new(make(name, options)), ""),
+            (outcome, _) => outcome,
+        }
     }
 }
 

@@ -79,12 +79,16 @@ pub(super) struct Delegate {
     exit_code: AtomicU8,
 }
 
-/// The tool's passes and, under `--delegate-to`, a placeholder for every other name.
+/// The tool's passes and, under `--delegate-to`, a placeholder for every other name and for options that they refuse.
 pub(super) fn registry(tool: &Tool, args: &Args) -> PassRegistry {
     let mut registry = own_passes(tool, args);
     if args.delegation.delegate_to.is_some() {
-        registry.set_fallback(|name, options| {
-            let problem = format!("cannot run '{name}', because it is delegated from inside another pass");
+        let (own, ctx) = (registry.clone(), tool.ctx.clone());
+        registry.set_fallback(move |name, options| {
+            let problem = match own.get(name).and_then(|_| own.create(name, options, &ctx).err()) {
+                Some(refusal) => format!("cannot run '{name}': {}", refusal.message()),
+                None => format!("cannot run '{name}', because it is delegated from inside another pass"),
+            };
             let run = move |cx: &mut PassCx<'_>| Err(cx.body().op_error(cx.anchor(), &problem).into());
             let def = PassDef::from_fn(name.to_owned(), "Stands for a delegated pass", run);
             def.written_as(plan::written(name, options))

@@ -123,7 +123,7 @@ impl Planned {
         } else if passes.iter().any(|pass| lacked.contains(pass.def().name())) {
             Some(Place::Here("the delegate lacks the pass"))
         } else if !passes.iter().all(is_ours) {
-            Some(Place::AlwaysDelegated("the pass, or one in its options, is not here".into()))
+            Some(Place::AlwaysDelegated("the pass, or something in its options, is not here".into()))
         } else {
             let unknown = self.anchors.iter().find(|anchor| tool.ctx.find_op(anchor).is_none())?;
             Some(Place::AlwaysDelegated(format!("its anchor '{unknown}' has no definition here")))

@@ -281,7 +281,8 @@ impl<'s> OpParser<'s> {
 
     fn conversion_advice(&self) -> String {
         format!(
-            "convert the file with `mlir-opt --mlir-print-op-generic {}` and read that with --allow-unregistered-dialect",
+            "add --delegate-to=mlir-opt, or convert the file with `mlir-opt --mlir-print-op-generic {}` and read that \
+             with --allow-unregistered-dialect",
             super::as_argument(&self.ctx.text(self.file))
         )
     }
