@@ -85,6 +85,7 @@ fn mistakes_are_refused_before_the_program_runs() {
         (&["-o", "no/folder.json", "--", "touch", "ran"][..], "cannot write no/folder.json"),
         (&["-o", ".", "--", "touch", "ran"], "it is a folder"),
         (&["-o", "./in.mlir", "--", "touch", "ran", "in.mlir"], "in.mlir"),
+        (&["-o", "./ran", "--", "touch", "ran"], "the command uses that file too"),
         (&["--time-limit=0", "--", "touch", "ran"], "expected a number of seconds above 0"),
         (&["--", "no-such-compiler"], "cannot run no-such-compiler"),
     ] {

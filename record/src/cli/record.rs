@@ -119,10 +119,11 @@ impl Record {
         claims.writes("trace", &self.output);
         claims.uses("program's", Stream::Input);
         claims.uses("program's", Stream::Output);
+        // Any word may name a file that the program is yet to make.
         for word in &self.command {
             let value = word.as_bytes().splitn(2, |&byte| byte == b'=').last().unwrap_or_default();
-            claims.reads("program's", word.as_ref());
-            claims.reads("program's", OsStr::from_bytes(value).as_ref());
+            claims.writes("program's", word.as_ref());
+            claims.writes("program's", OsStr::from_bytes(value).as_ref());
         }
         if claims.share_a_file("trace", "program's") {
             return refuse("the command uses that file too");
