@@ -35,6 +35,22 @@ fn one_op_among_many_functions_is_left_with_one_argument() {
 }
 
 #[test]
+#[cfg(feature = "lowering")]
+fn the_command_gets_llvm_ir_if_that_is_the_output() {
+    let input = "func.func @f(%x: i32) -> i32 {
+      %square = arith.muli %x, %x : i32
+      %y = arith.subi %square, %x : i32
+      return %y : i32
+    }";
+    let flags = ["--mlir-to-llvmir", "--reduce=! grep -q '= sub i32' {}"];
+    let output = reduced(&[&flags[..], &["--convert-to-llvm"]].concat(), input);
+    assert_eq!(op_names(&output), ONE_SUBTRACTION, "{output}");
+
+    let output = reduced(&flags, &opt(&["--convert-to-llvm"], input).1);
+    assert!(output.contains("llvm.sub") && !output.contains("llvm.mul"), "{output}");
+}
+
+#[test]
 fn loops_branches_calls_and_inner_modules_around_the_op_go() {
     let input = "module @inner attributes {a.b} {
 func.func @caller(%a: i32, %n: index, %c: i1) -> i32 {

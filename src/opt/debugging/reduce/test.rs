@@ -39,6 +39,8 @@ struct Runner<'a> {
     /// The flags of this run that the run of a candidate's passes has too.
     flags: Vec<OsString>,
     delegates: bool,
+    /// Whether the command gets LLVM IR, which takes a run even if no pass is left.
+    exports: bool,
 }
 
 impl<'a> Test<'a> {
@@ -51,6 +53,7 @@ impl<'a> Test<'a> {
             cancellation,
             flags: flags(setting),
             delegates: args.delegation.delegate_to.is_some(),
+            exports: args.mlir_to_llvmir,
         };
         let start = Instant::now();
         let (failure, printed) = runner.run(whole, None)?;
@@ -89,13 +92,11 @@ impl Runner<'_> {
         if self.cancellation.is_cancelled() {
             return Err(Error::Reported);
         }
-        let mut compiled = Vec::new();
-        if !case.passes.is_empty()
-            && let Some(failure) = self.compile(case, time_limit, &mut compiled)?
-        {
+        let (must_compile, mut compiled) = (self.exports || !case.passes.is_empty(), Vec::new());
+        if must_compile && let Some(failure) = self.compile(case, time_limit, &mut compiled)? {
             return Ok((Some(failure), String::new()));
         }
-        let output = if case.passes.is_empty() { &case.text } else { &compiled };
+        let output = if must_compile { &compiled } else { &case.text };
         let verdict = self.judge.ask(output, time_limit)?;
         Ok((verdict.status.filter(|status| !status.success()).map(Failure::Command), verdict.printed))
     }
@@ -135,6 +136,7 @@ fn flags(Setting { args, .. }: Setting<'_, '_>) -> Vec<OsString> {
         ("--no-implicit-module", args.no_implicit_module),
         ("--mlir-print-op-generic", print.generic),
         ("--mlir-print-debuginfo", print.debug_info),
+        ("--mlir-to-llvmir", args.mlir_to_llvmir),
         // The candidates are what runs in parallel.
         ("--threads=1", true),
     ];
