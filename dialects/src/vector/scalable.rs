@@ -95,7 +95,7 @@ fn decide_comparisons(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
         rewriter.users(step).filter_map(|user| Some((user, outcome(rewriter, user, step, last)?))).collect();
     decided.first().ok_or("no comparison is decided")?;
     for (comparison, holds) in decided {
-        let ty = rewriter.ty(rewriter.result(comparison, 0));
+        let ty = rewriter.ty(CmpI::new(rewriter, comparison).result());
         rewriter.set_point(InsertPoint::Before(comparison));
         rewriter.set_default_loc(rewriter.loc(comparison));
         let constant = arith::int_constant(rewriter, ty, holds.into());

@@ -9,6 +9,7 @@ mod simplify;
 use isopass_dialects::bufferization::{CloneBuffer, Dealloc};
 use isopass_ir::def::OpKey;
 use isopass_ir::{Body, MatchResult, Op, Rewriter, WalkOrder};
+use isopass_passes::tags;
 use isopass_runtime::{Failure, PassCx, PassDef, PassRegistry, Pipeline, Rewrite, Tag};
 
 /// All are body-local, so a function goes through them in one task.
@@ -34,6 +35,7 @@ fn pipeline() -> PassDef {
     })
     .with_class_name("BufferDeallocationPipeline")
     .with_option(&ownership::DYNAMIC_OWNERSHIP)
+    .with_tags(tags::GREEDY_DRIVER)
 }
 
 static LOWER_DEALLOC: Rewrite = Rewrite::new(Tag::APPLY_PATTERN, "DeallocOpConversion");

@@ -61,7 +61,7 @@ pub(crate) fn of_tensor_regrouping() -> Pattern {
         let (value, init) = (fill.value(), fill.init());
         let of_init = rewriter.add_clone(op, &mut Mapping::new());
         rewriter.set_operand(of_init, Regrouping::SRC, init);
-        let regrouped = rewriter.result(of_init, 0);
+        let regrouped = Regrouping::new(rewriter, of_init).result();
         replace_by_fill(rewriter, op, value, regrouped)
     })
 }
@@ -142,7 +142,7 @@ fn fill_concatenated(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let inits: Vec<Value> = fills.into_iter().map(Fill::init).collect();
     let of_inits = rewriter.add_clone(op, &mut Mapping::new());
     rewriter.set_operands(of_inits, &inits);
-    let joined = rewriter.result(of_inits, 0);
+    let joined = Concat::new(rewriter, of_inits).result();
     replace_by_fill(rewriter, op, value, joined)
 }
 

@@ -18,7 +18,7 @@ fn set_operands_and_cast_back(rewriter: &mut Rewriter<'_>, op: Op, operands: &[V
         if old_type != new_type {
             let back =
                 Cast::build(&mut rewriter.at(InsertPoint::After(op)), result).result(old_type).finish();
-            let as_before = rewriter.result(back, 0);
+            let as_before = Cast::new(rewriter, back).dest();
             rewriter.replace_uses_if(result, as_before, |_, used| used.op != back);
             rewriter.set_type(result, new_type);
         }

@@ -83,7 +83,7 @@ fn hoist(body: &mut Body, op: Op, entry: Block) {
     let value = body.ctx().int_attr(ty, value);
     let mut rewriter = Rewriter::new(body, InsertPoint::Start(entry), loc);
     let constant = Constant::build(&mut rewriter, value).result(ty).finish();
-    let size = rewriter.result(constant, 0);
+    let size = Constant::new(&rewriter, constant).res();
     rewriter.set_operand(op, Alloca::ARRAY_SIZE, size);
     rewriter.move_to(op, InsertPoint::After(constant));
 }

@@ -139,7 +139,7 @@ fn run_once(rewriter: &mut Rewriter<'_>, op: Op, updates: &[Op], mut outputs: Va
         spec.operands[SliceInsertion::DEST] = outputs[lane];
         spec.results.push(rewriter.ty(outputs[lane]));
         let insert = rewriter.add(&spec);
-        outputs[lane] = rewriter.result(insert, 0);
+        outputs[lane] = InsertSlice::new(rewriter, insert).result();
     }
     rewriter.erase_op(last);
     replace_by_values(rewriter, op, outputs);

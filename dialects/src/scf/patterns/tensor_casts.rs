@@ -101,7 +101,7 @@ fn retype(rewriter: &mut Rewriter<'_>, value: Value, ty: Type, place: InsertPoin
     let old_type = rewriter.ty(value);
     rewriter.set_type(value, ty);
     let cast = tensor::Cast::build(&mut rewriter.at(place), value).result(old_type).finish();
-    let as_before = rewriter.result(cast, 0);
+    let as_before = tensor::Cast::new(rewriter, cast).dest();
     rewriter.replace_uses(value, as_before);
     rewriter.set_operand(cast, tensor::Cast::SOURCE, value);
 }
