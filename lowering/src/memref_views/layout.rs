@@ -55,11 +55,11 @@ impl Layout {
             sizes: parts.sizes().collect(),
             strides: parts.strides().collect(),
         };
-        layout.as_stated_by(rewriter, ty)
+        layout.with_numbers_of(rewriter, ty)
     }
 
     /// With the numbers that a type states in place of its own entries.
-    pub(super) fn as_stated_by(mut self, body: &Body, ty: Type) -> Self {
+    pub(super) fn with_numbers_of(mut self, body: &Body, ty: Type) -> Self {
         let stated = Geometry::of(body.ctx(), ty);
         let entries =
             [&mut self.offset].into_iter().chain(self.sizes.iter_mut()).chain(self.strides.iter_mut());
@@ -73,7 +73,7 @@ impl Layout {
 
     /// Replaces an op whose result is a memref with this layout.
     pub(super) fn replace_view(self, rewriter: &mut Rewriter<'_>, op: Op, ty: Type) {
-        let Self { base, offset, sizes, strides } = self.as_stated_by(rewriter, ty);
+        let Self { base, offset, sizes, strides } = self.with_numbers_of(rewriter, ty);
         // The verifier takes a negative offset or size only as a value.
         let mut natural = |entry| match entry {
             Mixed::Static(..0) => Mixed::Dynamic(index_value(rewriter, entry)),
@@ -86,7 +86,7 @@ impl Layout {
     /// Replaces an `extract_strided_metadata`.
     pub(super) fn replace_extraction(self, rewriter: &mut Rewriter<'_>, op: Op) {
         let source = ExtractStridedMetadata::new(rewriter, op).source();
-        let Self { base, offset, sizes, strides } = self.as_stated_by(rewriter, rewriter.ty(source));
+        let Self { base, offset, sizes, strides } = self.with_numbers_of(rewriter, rewriter.ty(source));
         let entries = [&[offset][..], &sizes[..], &strides[..]].concat();
         let values = entries.into_iter().map(|entry| index_value(rewriter, entry));
         let results: Vec<Value> = [base].into_iter().chain(values).collect();

@@ -194,7 +194,8 @@ fn read_replacements(answer: &Bound<'_, PyAny>, own_body: BodyId) -> PyResult<Ve
         const ELSEWHERE: &str = "a replacement that changes a type must lie beside the pattern's op";
         if body.id() == own_body { Ok(id) } else { Err(PyValueError::new_err(ELSEWHERE)) }
     }
-    let given: Option<Vec<(Bound<'_, Op>, Vec<Bound<'_, Value>>)>> = answer.extract()?;
+    type Replacement<'py> = (Bound<'py, Op>, Vec<Bound<'py, Value>>);
+    let given: Option<Vec<Replacement<'_>>> = answer.extract()?;
     let mut replacements = Vec::new();
     for (old, new) in given.into_iter().flatten() {
         let old = old.get().handle()?;

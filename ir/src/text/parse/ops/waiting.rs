@@ -6,7 +6,7 @@ use std::sync::Arc;
 use thread_local::ThreadLocal;
 
 use super::names::OuterNames;
-use super::ops::Recent;
+use super::operation::Recent;
 use super::skipping::{Function, Unread, Waiting};
 use super::{Input, OpParser, Outline};
 use crate::MODULE;
@@ -66,7 +66,7 @@ impl Input<'_> {
             Unread::Function(function) => function,
             Unread::Regions(hollow) => return Job::on(&hollow.body),
         };
-        let mut parser = Parser::new(self.ctx, &[], (self.file, 0), true, &self.definitions);
+        let mut parser = Parser::new(self.ctx, &[], (self.file, 0), true, self.definitions);
         let (start, end) = (function.start.offset, function.end);
         parser.text = &self.text[start..end];
         parser.cursor.offset = parser.text.iter().position(|&byte| byte == b'@').unwrap_or(0);

@@ -8,7 +8,7 @@
 mod format;
 mod holes;
 mod names;
-mod ops;
+mod operation;
 mod regions;
 mod users;
 
