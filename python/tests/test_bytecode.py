@@ -83,14 +83,17 @@ def test_a_module_goes_to_another_binding_and_back(binding: str) -> None:
     pytest.importorskip(binding)
     context = importlib.import_module(binding).Context()
     context.allow_unregistered_dialects = ir.Context.current.allow_unregistered_dialects = True
-    module = ir.Module.parse('"t.op"() <{p = 1}> {w = dense_resource<w> : tensor<1xi8>} : () -> () loc("here")\n' + BLOB)
+    module = ir.Module.parse(WITH_A_BLOB)
     there = module.to_binding(context)
     assert there.context is context
     shown = [it.operation.get_asm(enable_debug_info=True) for it in (ir.Module.from_binding(there), module)]
     assert shown[0] == shown[1] and "0x010000002A" in shown[0]
 
 
-BLOB = '{-# dialect_resources: { builtin: { w: "0x010000002A" } } #-}'
+WITH_A_BLOB = """
+"t.op"() <{p = 1}> {w = dense_resource<w> : tensor<1xi8>} : () -> () loc("here")
+{-# dialect_resources: { builtin: { w: "0x010000002A" } } #-}
+"""
 
 COMPILING_TEST = """
 from isopass import ir, passmanager
