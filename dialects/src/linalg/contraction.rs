@@ -1,6 +1,6 @@
 //! The products whose indexing maps can be chosen: three sorts of `matmul`, and `contract`.
 
-use isopass_ir::def::{AttrConstraint, OpDef, Verdict};
+use isopass_ir::def::{AttrConstraint, OpDef, OpInfo, Verdict};
 use isopass_ir::text::{OpParser, OpPrinter, ParseResult};
 use isopass_ir::{AffineMap, Attr, Body, Context, Op, OpRef, OpSpec, Value, interface, ops};
 use smallvec::SmallVec;
@@ -20,6 +20,11 @@ struct Usual(Subscripts);
 
 interface!(Usual);
 
+#[derive(Clone, Copy)]
+struct FixedPayload;
+
+interface!(FixedPayload);
+
 ops! {
     /// An op that adds products of the elements of two inputs to those of its init.
     pub family Contraction: InsOuts {
@@ -28,7 +33,7 @@ ops! {
         .extension(Payload::ProductWithCast)
         .syntax(parse, print)
         .verify(|this| named::verify_counts(*this, 2))
-        .verify_regions(|this| verify_payload(&this))
+        .with(with_fixed_payload)
     }
 
     /// A matrix product. Its maps may transpose or broadcast the inputs.
@@ -132,8 +137,17 @@ fn verify_contract(this: Contract<'_>) -> Verdict {
     )
 }
 
+/// Whether ops of this kind verify only with their usual payload, so that a lowering must leave that.
+pub fn has_fixed_payload(info: &OpInfo) -> bool {
+    info.interface::<FixedPayload>().is_some()
+}
+
+pub(super) fn with_fixed_payload(def: OpDef) -> OpDef {
+    def.extension(FixedPayload).verify_regions(|body, op| verify_payload(&OpRef::new(body, op)))
+}
+
 /// Checks that the payload adds the product of the inputs to the init, with any conversions in between.
-pub(super) fn verify_payload(op: &OpRef<'_>) -> Verdict {
+fn verify_payload(op: &OpRef<'_>) -> Verdict {
     let (body, this) = (op.body, Structured::new(op.body, op.op));
     let payload = this.payload();
     // The walk is bounded, since dominance has yet to rule out a cycle.

@@ -28,7 +28,7 @@ use isopass_ir::def::Dialect;
 
 pub use attributes::{Conversion, Function, IteratorType, WinogradSize, iterator_types_attr, maps_attr};
 pub use build::{add_payload, broadcast, copy, fill, generic, named, transpose};
-pub use contraction::{BatchMatmul, BatchReduceMatmul, Contract, Contraction, Matmul};
+pub use contraction::{BatchMatmul, BatchReduceMatmul, Contract, Contraction, Matmul, has_fixed_payload};
 pub use elementwise::Elementwise;
 pub use generic::{Generic, Index, InsOuts, Yield};
 pub use map_reduce::{Map, Reduce};

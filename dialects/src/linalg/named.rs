@@ -159,7 +159,7 @@ pub(super) fn define(row: &Row) -> OpDef {
     let def = describe(def, row.indexing, row.payload);
     match (row.indexing, row.payload) {
         (Indexing::Fixed(subscripts), Payload::Product) if subscripts.window_count() == 0 => {
-            def.verify_regions(|body, op| contraction::verify_payload(&OpRef::new(body, op)))
+            contraction::with_fixed_payload(def)
         }
         _ => def,
     }

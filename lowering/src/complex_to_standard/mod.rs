@@ -5,7 +5,7 @@ mod functions;
 mod real;
 
 use isopass_dialects::arith::{self, flags};
-use isopass_dialects::complex;
+use isopass_dialects::{complex, linalg};
 use isopass_ir::def::OpKey;
 use isopass_ir::{Op, Value};
 use isopass_passes::conversion::{
@@ -40,7 +40,11 @@ pub(crate) fn pass() -> PassDef {
                 _ => return Err(PipelineError::new("'complex-range' must be improved, basic or none")),
             };
             let conversion = Conversion::new(Target::partial(), TypeConverter::identity());
-            Ok(conversion.patterns(patterns()).patterns([divide]).folding())
+            Ok(conversion
+                .patterns(patterns())
+                .patterns([divide])
+                .folding()
+                .not_inside(linalg::has_fixed_payload))
         },
     );
     pass.with_class_name("ConvertComplexToStandardPass").with_option(&RANGE)

@@ -34,6 +34,7 @@ fn pipeline() -> PassDef {
         Ok(move |cx: &mut PassCx<'_>| cx.run_pipeline(&parts, cx.anchor()))
     })
     .with_class_name("BufferDeallocationPipeline")
+    .with_tags(tags::GREEDY_DRIVER)
     .with_option(&ownership::DYNAMIC_OWNERSHIP)
     .with_tags(tags::GREEDY_DRIVER)
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use isopass_dialects::dlti::{DataLayout, LayoutSpec};
+use isopass_dialects::linalg;
 use isopass_ir::OnceTable;
 use isopass_ir::def::Traits;
 use isopass_passes::conversion::{Conversion, ConversionPattern, Target, conversion_pass};
@@ -59,6 +60,7 @@ pub fn conversion(types: &LlvmTypes, sets: &[PatternSet]) -> Conversion {
     Conversion::new(Target::partial().legal_dialect("llvm"), types.converter())
         .patterns(sets.iter().flat_map(|set| set(types)))
         .folding_first()
+        .not_inside(linalg::has_fixed_payload)
 }
 
 pub(crate) fn register(registry: &mut PassRegistry) {

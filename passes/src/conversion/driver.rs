@@ -21,9 +21,18 @@ pub(super) fn run(
         fold_all(conversion, task, body, root);
     }
     let is_ours = |&op: &Op| if op == root { with_root } else { conversion.takes(body, op) };
-    let has_work = |&op: &Op| conversion.plan(body.info(op)).has_work();
+    let mut has_sealed_ops = false;
+    let has_work = |&op: &Op| {
+        let plan = conversion.plan(body.info(op));
+        has_sealed_ops |= plan.is_sealed;
+        plan.has_work()
+    };
     let mut pending: Vec<(Op, u8)> =
         body.walk(root, WalkOrder::Pre).filter(has_work).filter(is_ours).map(|op| (op, 0)).collect();
+    if has_sealed_ops {
+        let is_sealed = |parent| conversion.plan(body.info(parent)).is_sealed;
+        pending.retain(|&(op, _)| !body.parent_op(op).is_some_and(is_sealed));
+    }
     if pending.is_empty() {
         return Ok(());
     }

@@ -58,6 +58,7 @@ pub struct Conversion {
     folds: bool,
     folds_first: bool,
     takes_isolated_ops: bool,
+    is_sealed: fn(&OpInfo) -> bool,
     /// By the index of the op's name.
     plans: OnceTable<Plan, 256>,
 }
@@ -70,6 +71,8 @@ struct Plan {
     first_fold: Option<Rewrite>,
     /// Whether one of its patterns splits blocks.
     splits_blocks: bool,
+    /// Whether the ops in its regions stay.
+    is_sealed: bool,
     /// The highest benefit first.
     patterns: Vec<(ConversionPattern, Rewrite)>,
 }
@@ -87,6 +90,7 @@ impl Conversion {
             folds: false,
             folds_first: false,
             takes_isolated_ops: false,
+            is_sealed: |_| false,
             plans,
         }
     }
@@ -121,6 +125,12 @@ impl Conversion {
     #[must_use]
     pub fn folding_first(self) -> Self {
         Self { folds_first: true, ..self }
+    }
+
+    /// Leaves the ops that lie directly in an op of these kinds, whose verifier asks for just those ops.
+    #[must_use]
+    pub fn not_inside(self, is_sealed: fn(&OpInfo) -> bool) -> Self {
+        Self { is_sealed, ..self }
     }
 
     /// Also converts the ops that have a nested body, from the body around them, so that a pattern can replace one.
@@ -176,6 +186,7 @@ impl Conversion {
             first_fold: fold_if(self.folds_first && !matches!(legality, Some(Legality::Legal))),
             legality,
             splits_blocks: patterns.iter().any(|pattern| pattern.splits_blocks),
+            is_sealed: (self.is_sealed)(info),
             patterns: patterns.into_iter().map(named).collect(),
         }
     }
