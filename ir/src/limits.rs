@@ -65,14 +65,12 @@ impl std::fmt::Display for Exhausted {
     }
 }
 
-/// Where the parser, the verifier, the printer and the greedy driver change their ways. Tests move these, so that small files take the ways
-/// of large ones.
+/// Where the parser, the verifier, the printer and the greedy driver change their ways. Tests move these, so that small
+/// files take the ways of large ones.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Thresholds {
-    /// Whether simple ops are read by a table of their format's tokens, and not only in full.
-    pub reads_by_table: bool,
-    /// After this many simple ops, lines that differ only in their names are read from memory. Before that, the
+    /// After this many ops, lines that differ only in their names are read from memory. Before that, the
     /// table of lines would cost more than it saves.
     pub lines_before_memory: usize,
     /// Up to this many ops, the greedy driver visits a body in MLIR's order, which gives its very bytes where
@@ -84,12 +82,7 @@ pub struct Thresholds {
 
 impl Default for Thresholds {
     fn default() -> Self {
-        Self {
-            reads_by_table: true,
-            lines_before_memory: 256,
-            most_ops_in_mlir_order: 128,
-            ops_in_a_stretch: 4096,
-        }
+        Self { lines_before_memory: 256, most_ops_in_mlir_order: 128, ops_in_a_stretch: 4096 }
     }
 }
 

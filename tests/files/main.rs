@@ -62,7 +62,11 @@ fn check(path: &Path) -> Result<(), Failed> {
         let (stdout, stderr, code) = run(&flags, &input, adjust);
         transcript(&stdout, &stderr, code)
     };
-    compare("with each op read in full", &transcript_with(|ways| ways.reads_by_table = false), &usual)?;
+    compare(
+        "with each op read in full",
+        &transcript_with(|ways| ways.lines_before_memory = usize::MAX),
+        &usual,
+    )?;
     compare("with lines read from memory", &transcript_with(|ways| ways.lines_before_memory = 1), &usual)?;
     compare("in stretches", &transcript_with(|ways| ways.ops_in_a_stretch = 1), &usual)?;
     let as_if_large = transcript_with(|ways| ways.most_ops_in_mlir_order = 0);

@@ -44,7 +44,7 @@ ops! {
         variadic_operand destOperands: TypeConstraint::ANY;
         successor dest;
         .pure()
-        .traits(Traits::TERMINATOR)
+        .traits(Traits::TERMINATOR | Traits::SELF_CONTAINED)
         .format("$dest (`(` $destOperands^ `:` type($destOperands) `)`)? attr-dict")
         .branch(Unconditional)
         .patterns(patterns::of_br())
@@ -59,7 +59,7 @@ ops! {
         successor trueDest;
         successor falseDest;
         .pure()
-        .traits(Traits::TERMINATOR)
+        .traits(Traits::TERMINATOR | Traits::SELF_CONTAINED)
         .format(
             "$condition (`weights` `(` $branch_weights^ `)`)? `,` \
              $trueDest (`(` $trueDestOperands^ `:` type($trueDestOperands) `)`)? `,` \

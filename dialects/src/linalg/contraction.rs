@@ -1,6 +1,6 @@
 //! The products whose indexing maps can be chosen: three sorts of `matmul`, and `contract`.
 
-use isopass_ir::def::{AttrConstraint, OpDef, OpInfo, Verdict};
+use isopass_ir::def::{AttrConstraint, OpDef, OpInfo, Traits, Verdict};
 use isopass_ir::text::{OpParser, OpPrinter, ParseResult};
 use isopass_ir::{AffineMap, Attr, Body, Context, Op, OpRef, OpSpec, Value, interface, ops};
 use smallvec::SmallVec;
@@ -59,7 +59,10 @@ ops! {
 }
 
 fn with_usual_maps(def: OpDef, loops: &'static str, operands: &'static str) -> OpDef {
-    STRUCTURE.describe(def.extension(Usual(Subscripts { loops, operands }))).also_verify(verify_matmul)
+    STRUCTURE
+        .describe(def.extension(Usual(Subscripts { loops, operands })))
+        .also_verify(verify_matmul)
+        .traits(Traits::SELF_CONTAINED)
 }
 
 fn usual_maps(ctx: &Context, name: isopass_ir::def::OpName) -> Option<Attr> {

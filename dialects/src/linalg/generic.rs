@@ -38,6 +38,7 @@ ops! {
         prop iterator_types as &'b [Attr]: ITERATOR_TYPES;
         optional_prop doc: AttrConstraint::STRING;
         optional_prop library_call: AttrConstraint::STRING;
+        .traits(Traits::SELF_CONTAINED)
         .syntax(parse, print)
         .extension(ArgumentNames(|body, op, number| if number < outputs(body, op).start { "in" } else { "out" }))
         .with(|def| STRUCTURE.describe(def))

@@ -1,6 +1,6 @@
 //! What makes an op of a row of the table of named ops.
 
-use isopass_ir::def::{AttrConstraint, OpDef, Verdict};
+use isopass_ir::def::{AttrConstraint, OpDef, Traits, Verdict};
 use isopass_ir::text::{OpParser, OpPrinter, ParseResult};
 use isopass_ir::{
     AffineExpr, AffineMap, AffineOp, Attr, Body, Context, Diagnostic, Op, OpRef, OpSpec, Shape, Type,
@@ -175,7 +175,7 @@ fn describe(def: OpDef, indexing: Indexing, payload: Payload) -> OpDef {
         },
         |p, body, op| print(p, &OpRef::new(body, op), &[]),
     );
-    STRUCTURE.describe(def)
+    STRUCTURE.describe(def).traits(Traits::SELF_CONTAINED)
 }
 
 fn steps(ctx: &Context, attr: Option<Attr>, windows: usize) -> Shape {

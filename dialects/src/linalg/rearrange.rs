@@ -1,6 +1,6 @@
 //! `transpose` and `broadcast`, which only move elements.
 
-use isopass_ir::def::{AttrConstraint, RegionShape, Verdict};
+use isopass_ir::def::{AttrConstraint, RegionShape, Traits, Verdict};
 use isopass_ir::text::{OpParser, OpPrinter, ParseResult};
 use isopass_ir::{AffineMap, Body, Diagnostic, Fold, InsertPoint, Op, OpRef, OpSpec, Rewriter, Shape, ops};
 use smallvec::{SmallVec, smallvec};
@@ -32,6 +32,7 @@ ops! {
         prop permutation as Shape: AttrConstraint::I64_ARRAY;
         variadic_result result: TENSOR;
         region region: RegionShape::OneBlock;
+        .traits(Traits::SELF_CONTAINED)
         .syntax(|p, spec| parse(p, spec, Transpose::PERMUTATION), |p, this| print(p, &this, Transpose::PERMUTATION))
         .named_results(&["transposed"])
         .verify(verify_transpose)
@@ -49,6 +50,7 @@ ops! {
         prop dimensions as Shape: AttrConstraint::I64_ARRAY;
         variadic_result result: TENSOR;
         region region: RegionShape::OneBlock;
+        .traits(Traits::SELF_CONTAINED)
         .syntax(|p, spec| parse(p, spec, Broadcast::DIMENSIONS), |p, this| print(p, &this, Broadcast::DIMENSIONS))
         .named_results(&["broadcasted"])
         .verify(verify_broadcast)

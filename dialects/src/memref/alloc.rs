@@ -34,6 +34,7 @@ ops! {
     /// Allocates on the heap.
     pub op Alloc = "memref.alloc": Allocation {
         .effect_on("memref", Effects::ALLOCATE)
+        .traits(Traits::SELF_CONTAINED)
         .named_results(&["alloc"])
     }
 

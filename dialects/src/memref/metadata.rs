@@ -64,7 +64,7 @@ ops! {
         variadic_result sizes: TypeConstraint::INDEX;
         variadic_result strides: TypeConstraint::INDEX;
         .pure()
-        .traits(Traits::SAME_VARIADIC_SIZE)
+        .traits(Traits::SAME_VARIADIC_SIZE | Traits::SELF_CONTAINED)
         .format(EXTRACTION)
         .result_names(name_part)
         .verify(verify_parts)

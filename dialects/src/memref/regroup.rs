@@ -1,6 +1,6 @@
 //! `expand_shape` and `collapse_shape`.
 
-use isopass_ir::def::{OpDef, Verdict};
+use isopass_ir::def::{OpDef, Traits, Verdict};
 use isopass_ir::{
     Body, DYNAMIC, Fold, MatchResult, MixedList, Op, Pattern, Rewriter, Type, Value, ensure, ops,
 };
@@ -27,6 +27,7 @@ ops! {
     /// Views each dimension of a memref as several.
     pub op ExpandShape = "memref.expand_shape": Regrouping {
         mixed output_shape: static_output_shape;
+        .traits(Traits::SELF_CONTAINED)
         .format(
             "$src $reassociation `output_shape` custom<DynamicIndexList>($output_shape, $static_output_shape) \
              attr-dict `:` type($src) `into` type($result)",
@@ -39,6 +40,7 @@ ops! {
 
     /// Views groups of a memref's dimensions as one each.
     pub op CollapseShape = "memref.collapse_shape": Regrouping {
+        .traits(Traits::SELF_CONTAINED)
         .format("$src $reassociation attr-dict `:` type($src) `into` type($result)")
         .named_results(&["collapse_shape"])
         .verify(verify_collapse)

@@ -1,6 +1,6 @@
 //! `reinterpret_cast`.
 
-use isopass_ir::def::Verdict;
+use isopass_ir::def::{Traits, Verdict};
 use isopass_ir::{
     Body, DYNAMIC, Fold, MatchResult, Mixed, MixedList, Op, Pattern, Rewriter, Value, ensure, ops,
 };
@@ -20,6 +20,7 @@ ops! {
         mixed strides: static_strides;
         result result: STRIDED;
         .pure()
+        .traits(Traits::SELF_CONTAINED)
         .format(
             "$source `to` `offset` `` `:` custom<DynamicIndexList>($offsets, $static_offsets) \
              `,` `sizes` `` `:` custom<DynamicIndexList>($sizes, $static_sizes) \

@@ -1,7 +1,7 @@
 //! `subview`.
 
 use hashbrown::HashMap;
-use isopass_ir::def::Verdict;
+use isopass_ir::def::{Traits, Verdict};
 use isopass_ir::{Body, MatchResult, Op, Pattern, Rewriter, Shape, Type, Value, ensure, ops};
 use smallvec::SmallVec;
 
@@ -21,6 +21,7 @@ ops! {
         mixed strides: static_strides;
         result result: RANKED;
         .pure()
+        .traits(Traits::SELF_CONTAINED)
         .format(
             "$source `` custom<DynamicIndexList>($offsets, $static_offsets) \
              custom<DynamicIndexList>($sizes, $static_sizes) \

@@ -31,7 +31,7 @@ ops! {
         .same_types(["lowerBound", "upperBound", "step"])
         .implicit_terminator(YIELD)
         .recursive_effects()
-        .traits(Traits::LOOP | Traits::ALLOCATION_SCOPE | Traits::RECURSIVELY_SPECULATABLE)
+        .traits(Traits::LOOP | Traits::ALLOCATION_SCOPE | Traits::RECURSIVELY_SPECULATABLE | Traits::SELF_CONTAINED)
         // With any other step the counter might wrap, and the loop never end.
         .speculatable_if(|this| constant_int(this.body, this.step()).is_some_and(Int::is_one))
         .extension(NeedsGuard(|body, op| poison::may_steer(body, op, &For::new(body, op).bounds())))

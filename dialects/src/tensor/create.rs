@@ -24,6 +24,7 @@ ops! {
         variadic_operand dynamicSizes: TypeConstraint::INDEX;
         result result: RANKED;
         .pure()
+        .traits(Traits::SELF_CONTAINED)
         .format("`(` $dynamicSizes `)` attr-dict `:` type($result)")
         .verify(|empty| check_dynamic_sizes(&empty, empty.result(), empty.dynamic_sizes()))
         .extension(ResultSizes(|rewriter, op, _, dimension| {

@@ -1,6 +1,6 @@
 //! `extract_slice`, and what it shares with the ops that insert a slice.
 
-use isopass_ir::def::Verdict;
+use isopass_ir::def::{Traits, Verdict};
 use isopass_ir::{
     Attr, Body, Fold, MatchResult, Mixed, NoMatch, Op, OpRef, Pattern, Rewriter, Shape, Type, Value, ensure,
     ops,
@@ -23,6 +23,7 @@ ops! {
         mixed strides: static_strides;
         result result: RANKED;
         .pure()
+        .traits(Traits::SELF_CONTAINED)
         .format(
             "$source `` custom<DynamicIndexList>($offsets, $static_offsets) \
              custom<DynamicIndexList>($sizes, $static_sizes) \

@@ -1,5 +1,6 @@
 //! `insert_slice` and `parallel_insert_slice`.
 
+use isopass_ir::def::Traits;
 use isopass_ir::{
     DYNAMIC, Fold, InsertPoint, MatchResult, Mixed, NeedsGuard, Op, Pattern, Rewriter, Value, ensure, ops,
 };
@@ -40,6 +41,7 @@ ops! {
         // It becomes a copy.
         .extension(NeedsGuard(|body, op| !SliceInsertion::new(body, op).is_in_range()))
         .extension(DestinationStyle(|_, _| SliceInsertion::DEST..SliceInsertion::DEST + 1))
+        .traits(Traits::SELF_CONTAINED)
         .named_results(&["inserted_slice"])
         .fold(|insert, _| fold(insert))
     }

@@ -1,6 +1,6 @@
 //! `expand_shape` and `collapse_shape`.
 
-use isopass_ir::def::Verdict;
+use isopass_ir::def::{Traits, Verdict};
 use isopass_ir::{
     Attr, Body, DYNAMIC, Fold, MatchResult, Mixed, MixedList, Op, Pattern, Rewriter, Type, Value, ensure, ops,
 };
@@ -29,6 +29,7 @@ ops! {
     /// Makes several dimensions of each of a tensor's.
     pub op ExpandShape = "tensor.expand_shape": Regrouping {
         mixed output_shape: static_output_shape;
+        .traits(Traits::SELF_CONTAINED)
         .format(
             "$src $reassociation `output_shape` custom<DynamicIndexList>($output_shape, $static_output_shape) \
              attr-dict `:` type($src) `into` type($result)",
@@ -48,6 +49,7 @@ ops! {
 
     /// Makes one dimension of each group of a tensor's.
     pub op CollapseShape = "tensor.collapse_shape": Regrouping {
+        .traits(Traits::SELF_CONTAINED)
         .format("$src $reassociation attr-dict `:` type($src) `into` type($result)")
         .named_results(&["collapsed"])
         .verify(|collapse| {

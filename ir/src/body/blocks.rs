@@ -121,7 +121,7 @@ impl Body {
     /// Makes an empty, detached block.
     #[inline]
     pub fn new_block(&mut self) -> Block {
-        super::storage::push(&mut self.blocks, BlockData::default());
+        self.growth.push(&mut self.blocks, BlockData::default());
         Block::new(self.blocks.len() - 1, 0)
     }
 

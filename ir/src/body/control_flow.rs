@@ -17,7 +17,9 @@ pub trait Branch: Send + Sync {
 
     /// [`Self::forwarded`] for each successor. An op that may have thousands finds them all in one go.
     fn all_forwarded(&self, body: &Body, op: Op) -> SmallVec<[Range<usize>; 2]> {
-        (0..body.successors(op).len()).map(|successor| self.forwarded(body, op, successor)).collect()
+        let mut ranges = SmallVec::new();
+        (0..body.successors(op).len()).for_each(|successor| ranges.push(self.forwarded(body, op, successor)));
+        ranges
     }
 
     /// [`Self::set_forwarded`] for each successor, with one list for each.

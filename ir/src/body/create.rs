@@ -9,6 +9,7 @@ use super::info_ref::InfoRef;
 use super::storage::{COUNT_SHIFT, OpData, RegionData, Span};
 use super::{Block, Body, Op, OpParts, Region, Value};
 use crate::definition::{OpInfo, OpName, Traits};
+use crate::intern::Marks;
 use crate::limits::{Exhausted, RESULT_CAPACITY};
 use crate::{Attr, Context, Ident, Loc, NamedAttr, Type, TypeList};
 
@@ -129,25 +130,6 @@ impl Body {
         op
     }
 
-    /// The parser's shortcut for an op with one result and nothing unusual.
-    #[inline(always)]
-    pub(crate) fn append_flat(
-        &mut self,
-        block: Block,
-        info: &OpInfo,
-        loc: Loc,
-        operands: &[Option<Value>],
-        ty: Type,
-        props: &[Option<Attr>],
-    ) -> Op {
-        let operands = operands.iter().map(|value| value.expect("every operand was read"));
-        // SAFETY: see the top of the file.
-        let info = unsafe { InfoRef::new(&self.ctx, info.id()) };
-        let op = self.create_plain(info, loc, operands, &[ty], props);
-        self.append_quietly(block, op);
-        op
-    }
-
     #[inline(always)]
     fn create_plain(
         &mut self,
@@ -174,7 +156,7 @@ impl Body {
         let tag = u32::from(op.generation()) | (types.len() as u32) << COUNT_SHIFT;
         let (block, prev, next, slots) = (None, None, None, info.get().prop_slots());
         let default =
-            || info.get().layout(&self.ctx).filter(|_| info.get().has_defaults)?.props[0].stored_default;
+            || info.get().has_defaults.then(|| info.get().layout(&self.ctx))??.props[0].stored_default;
         let only_prop = || given.first().copied().flatten().or_else(default);
         let prop = if slots == 1 { only_prop().map(|attr| attr.0) } else { None };
         self.note_handle(prop);
@@ -190,21 +172,27 @@ impl Body {
         op
     }
 
+    /// For an op that has no property yet.
     #[inline(never)]
     fn fill_props(&mut self, op: Op, info: &OpInfo, given: &[Option<Attr>]) {
-        if info.has_defaults
-            && let Some(layout) = info.layout(&self.ctx)
-        {
-            for (slot, prop) in layout.props.iter().enumerate() {
-                if let Some(value) = given.get(slot).copied().flatten().or(prop.stored_default) {
-                    self.store_prop(op, slot, Some(value));
-                }
-            }
+        let layout = if info.has_defaults { info.layout(&self.ctx) } else { None };
+        let defaults = layout.map_or(&[][..], |layout| &layout.stored_defaults);
+        if info.prop_slots() == 1 {
+            let default = || defaults.first().map(|&(_, value)| value);
+            return self.store_prop(op, 0, given.first().copied().flatten().or_else(default));
+        }
+        let mut bits = given.iter().fold(0, |bits, prop| bits | prop.map_or(0, |prop| prop.0.to_bits()));
+        if bits == 0 && defaults.is_empty() {
             return;
         }
-        for (slot, &value) in given.iter().enumerate().filter(|(_, value)| value.is_some()) {
-            self.store_prop(op, slot, value);
+        let start = self.prop_pool.len();
+        self.prop_pool.extend_from_slice(given);
+        self.prop_pool.resize(start + info.prop_slots(), None);
+        for &(slot, default) in defaults {
+            bits |= self.prop_pool[start + slot].get_or_insert(default).0.to_bits();
         }
+        self.marks |= Marks::from_bits_truncate(bits);
+        self.ops[op.index()].props = start as u32 + 1;
     }
 
     #[inline(never)]
@@ -278,7 +266,7 @@ impl Body {
 
     /// Makes an empty region for [`OpSpec::regions`].
     pub fn new_region(&mut self) -> Region {
-        super::storage::push(&mut self.regions, RegionData::default());
+        self.growth.push(&mut self.regions, RegionData::default());
         Region::new(self.regions.len() - 1, 0)
     }
 

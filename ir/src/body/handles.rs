@@ -102,3 +102,8 @@ pub struct Use {
     /// The number of the operand or successor.
     pub index: usize,
 }
+
+impl Value {
+    /// Fills the places of an array that hold no value yet.
+    pub(crate) const FILLER: Self = Self(NonZeroU32::MAX);
+}

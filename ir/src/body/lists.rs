@@ -16,6 +16,18 @@ pub struct Operands<'a>(pub(super) std::slice::Iter<'a, Link>);
 #[derive(Clone)]
 pub struct Successors<'a>(pub(super) std::slice::Iter<'a, Link>);
 
+/// `collect`, which costs several times as much for a few items.
+#[inline(always)]
+pub(crate) fn short_list<T: Copy>(mut items: impl ExactSizeIterator<Item = T>) -> SmallVec<[T; 4]> {
+    let len = items.len();
+    if len > 4 {
+        return items.collect();
+    }
+    let Some(first) = items.next() else { return SmallVec::new() };
+    let rest: [T; 3] = std::array::from_fn(|_| items.next().unwrap_or(first));
+    SmallVec::from_buf_and_len([first, rest[0], rest[1], rest[2]], len)
+}
+
 macro_rules! link_views {
     ($($view:ident $item:ident;)*) => {$(
         impl $view<'_> {
@@ -41,7 +53,7 @@ macro_rules! link_views {
             /// A copy that does not borrow the body.
             #[inline]
             pub fn to_vec(&self) -> SmallVec<[$item; 4]> {
-                self.clone().collect()
+                short_list(self.clone())
             }
         }
 
@@ -121,7 +133,7 @@ impl Results {
     /// The values as a list.
     #[inline]
     pub fn to_vec(&self) -> SmallVec<[Value; 4]> {
-        self.clone().collect()
+        short_list(self.clone())
     }
 }
 

@@ -13,6 +13,7 @@ mod handles;
 mod hooks;
 mod info_ref;
 mod journal;
+mod likeness;
 mod listeners;
 mod lists;
 mod memo;
@@ -47,6 +48,7 @@ pub use filling::{Filler, OpParts};
 pub use handles::{Block, BodyId, InsertPoint, Op, Region, Use, Value, ValueDef};
 pub use journal::Edit;
 pub use listeners::{Listener, OpEvent, OpEventRecord, Scope};
+pub(crate) use lists::short_list;
 pub use lists::{Blocks, Operands, Ops, Results, Successors};
 pub use mixed::{Mixed, MixedList};
 pub use module::{MODULE, UNREALIZED_CAST};
@@ -66,7 +68,7 @@ use crate::{Attr, Context, Loc};
 use listeners::Watchers;
 use memo::Memo;
 use nested::NestedBodies;
-use storage::{BlockData, Extra, FreeSlots, KeywordArg, Link, OpData, RegionData, ValueData};
+use storage::{BlockData, Extra, FreeSlots, Growth, KeywordArg, Link, OpData, RegionData, ValueData};
 use symbol::Symbol;
 
 /// One isolated op, its [root](Self::root), with everything under it.
@@ -101,6 +103,7 @@ pub struct Body {
     keyword_args: HashMap<Block, Vec<KeywordArg>>,
     free: FreeSlots,
     reuses_slots: bool,
+    growth: Growth,
     journal: Option<Vec<Edit>>,
 }
 
@@ -189,6 +192,7 @@ impl Body {
             nested: NestedBodies::default(),
             free: FreeSlots::default(),
             reuses_slots: true,
+            growth: Growth::default(),
             live_ops: 0,
             root_symbol: Symbol::NONE,
             marks: Marks::empty(),

@@ -214,6 +214,7 @@ impl Body {
             nested: NestedBodies { slots, free: self.nested.free.clone(), totals: OnceLock::new() },
             free: self.free.clone(),
             reuses_slots: self.reuses_slots,
+            growth: self.growth,
             live_ops: self.live_ops,
             root_symbol: self.root_symbol,
             marks: self.marks,

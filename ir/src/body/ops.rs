@@ -138,7 +138,7 @@ impl Body {
     /// For the verifier's shortcut: a plain op with few operands and one result, if `is_visible` accepts the block
     /// and the [rank](Self::rank) of each operand's definition.
     #[inline(always)]
-    pub(crate) fn signature(&self, op: Op, is_visible: impl Fn(Block, u64) -> bool) -> Option<Signature<'_>> {
+    pub(crate) fn signature(&self, op: Op, is_visible: impl Fn(Block, u64) -> bool) -> Option<Signature> {
         let data = &self.ops[op.index()];
         let operands = data.operands.len as usize;
         let result = data
@@ -153,7 +153,7 @@ impl Body {
             has_one_type &= *to == ty;
         }
         let prop = crate::intern::Handle::from_bits(data.props).map(crate::Attr);
-        Some(Signature { info: data.info.get(), operands, types, has_one_type, prop })
+        Some(Signature { operands, types, has_one_type, prop })
     }
 }
 

@@ -47,6 +47,14 @@ impl Body {
         Ok(())
     }
 
+    /// [`Self::insert`] for an op without regions that has just been made.
+    #[inline]
+    pub(crate) fn insert_new(&mut self, op: Op, at: InsertPoint) -> Result<(), EditError> {
+        let (block, next) = self.locate(at)?;
+        self.link_and_note(op, block, next);
+        Ok(())
+    }
+
     /// Unlinks an op from its block and leaves it alive.
     pub fn take(&mut self, op: Op) -> Result<(), EditError> {
         require(self.has_op(op), EditError::Stale)?;

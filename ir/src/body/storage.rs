@@ -195,7 +195,7 @@ impl Body {
     pub(super) fn store_op(&mut self, op: Op, data: OpData) {
         match self.ops.get_mut(op.index()) {
             Some(slot) => self.free.ops = std::mem::replace(slot, data).order,
-            None => push(&mut self.ops, data),
+            None => self.growth.push(&mut self.ops, data),
         }
     }
 
@@ -222,7 +222,7 @@ impl Body {
             self.free.values = std::mem::replace(slot, data).first_use;
             return Value::new(index as usize, data.tag as u8);
         }
-        push(&mut self.values, data);
+        self.growth.push(&mut self.values, data);
         Value::new(self.values.len() - 1, 0)
     }
 
@@ -247,7 +247,7 @@ impl Body {
         let Ok(end) = u32::try_from(self.links.len() + len) else { crate::limits::Exhausted::Body.raise() };
         let start = end - len as u32;
         if self.links.capacity() - self.links.len() < len {
-            grow(&mut self.links, len);
+            self.growth.grow(&mut self.links, len);
         }
         (0..len).for_each(|_| self.links.push(Link { target: owner.0, owner, prev: 0, next: 0 }));
         Span { start, len: len as u32 }
@@ -277,7 +277,7 @@ impl Body {
                     index + 1
                 }
                 None => {
-                    push(&mut self.extras, Extra::default());
+                    self.growth.push(&mut self.extras, Extra::default());
                     self.extras.len() as u32
                 }
             };
@@ -327,6 +327,7 @@ impl Body {
     /// Moves into arenas of exactly its size, and leaves its own for the next body that is filled.
     pub(crate) fn settle(&mut self, spare: &mut SpareArenas) {
         self.exchange(spare, true);
+        self.growth = Growth::default();
     }
 
     fn exchange(&mut self, spare: &mut SpareArenas, exact: bool) {
@@ -369,18 +370,30 @@ pub(crate) struct SpareArenas {
     prop_pool: Vec<Option<Attr>>,
 }
 
-/// Grows by an eighth: parsed bodies fit exactly, and passes add little to them.
-#[inline(always)]
-pub(super) fn push<T>(arena: &mut Vec<T>, item: T) {
-    if arena.len() == arena.capacity() {
-        grow(arena, 1);
-    }
-    arena.push(item);
-}
+/// How often a body's arenas have grown.
+///
+/// Parsed bodies fit exactly, and most passes add little to them, so at first an arena grows by an eighth. A body that
+/// keeps growing is being lowered, and would be copied too often that way.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Growth(u8);
 
-#[cold]
-fn grow<T>(arena: &mut Vec<T>, least: usize) {
-    arena.reserve_exact(least + 3 + arena.len() / 8);
+impl Growth {
+    const SMALL_STEPS: u8 = 8;
+
+    #[inline(always)]
+    pub(super) fn push<T>(&mut self, arena: &mut Vec<T>, item: T) {
+        if arena.len() == arena.capacity() {
+            self.grow(arena, 1);
+        }
+        arena.push(item);
+    }
+
+    #[cold]
+    fn grow<T>(&mut self, arena: &mut Vec<T>, least: usize) {
+        let share = if self.0 < Self::SMALL_STEPS { 8 } else { 2 };
+        self.0 = self.0.saturating_add(1);
+        arena.reserve_exact(least + 3 + arena.len() / share);
+    }
 }
 
 const _: () = assert!(size_of::<OpData>() <= 56 && size_of::<ValueData>() == 16 && size_of::<Link>() == 16);

@@ -1,6 +1,7 @@
 //! The context: interned names, types and attributes, and the registered dialects.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::fmt;
 use std::hash::{BuildHasher, Hash};
 use std::num::NonZeroU32;
@@ -8,10 +9,11 @@ use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use foldhash::fast::RandomState;
+use thread_local::ThreadLocal;
 
 use super::{Attr, AttrKind, Type, TypeKind};
 use crate::forward::{self, Held};
-use crate::intern::{Handle, Interner, Marks};
+use crate::intern::{Handle, Interner, Marks, WordMap};
 use crate::limits::Thresholds;
 
 /// Owns what all IR shares. Cloning gives another handle to the same context, and any thread may use it.
@@ -32,6 +34,7 @@ struct Shared {
     distinct_ids: AtomicU32,
     body_ids: Box<AtomicU64>,
     registry: Held<forward::Registry>,
+    sound_likenesses: ThreadLocal<RefCell<WordMap<()>>>,
 }
 
 struct Name {
@@ -75,6 +78,7 @@ impl Context {
             distinct_ids: AtomicU32::new(0),
             body_ids: Box::default(),
             registry: Default::default(),
+            sound_likenesses: ThreadLocal::new(),
         }));
         assert_eq!(ctx.ident(""), Ident::EMPTY);
         super::types::intern_constants(&ctx);
@@ -196,6 +200,12 @@ impl Context {
 
     pub(crate) fn fresh_body_id(&self) -> u64 {
         self.0.body_ids.fetch_add(1, Ordering::Relaxed)
+    }
+
+    /// The likenesses of ops that have passed the verifier on this thread.
+    #[inline]
+    pub(crate) fn sound_likenesses(&self) -> &RefCell<WordMap<()>> {
+        self.0.sound_likenesses.get_or_default()
     }
 
     #[inline]

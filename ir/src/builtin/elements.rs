@@ -235,26 +235,38 @@ impl ElementLayout {
 impl Context {
     /// `array<i32: values>`
     pub fn i32_array_attr(&self, values: &[i32]) -> Attr {
-        let bytes = values.iter().flat_map(|value| value.to_le_bytes()).collect();
-        self.intern_attr(AttrKind::DenseArray(DenseArray { element: Type::I32, bytes }))
+        self.dense_array_of(Type::I32, values.iter().map(|value| value.to_le_bytes()))
     }
 
     /// `array<i64: values>`
     pub fn i64_array_attr(&self, values: &[i64]) -> Attr {
-        let bytes = values.iter().flat_map(|value| value.to_le_bytes()).collect();
-        self.intern_attr(AttrKind::DenseArray(DenseArray { element: Type::I64, bytes }))
+        self.dense_array_of(Type::I64, values.iter().map(|value| value.to_le_bytes()))
+    }
+
+    #[inline]
+    fn dense_array_of<const N: usize>(
+        &self,
+        element: Type,
+        values: impl ExactSizeIterator<Item = [u8; N]>,
+    ) -> Attr {
+        let mut bytes = SmallVec::from_elem(0, N * values.len());
+        bytes.as_chunks_mut::<N>().0.iter_mut().zip(values).for_each(|(place, value)| *place = value);
+        self.intern_attr(AttrKind::DenseArray(DenseArray { element, bytes }))
     }
 
     /// The values of an `array<i32: ...>`.
+    #[inline]
     pub fn as_i32_array(&self, attr: Attr) -> Option<impl ExactSizeIterator<Item = i32> + Clone> {
         Some(self.array_bytes(attr, Type::I32)?.as_chunks().0.iter().map(|bytes| i32::from_le_bytes(*bytes)))
     }
 
     /// The values of an `array<i64: ...>`.
+    #[inline]
     pub fn as_i64_array(&self, attr: Attr) -> Option<impl ExactSizeIterator<Item = i64> + Clone> {
         Some(self.array_bytes(attr, Type::I64)?.as_chunks().0.iter().map(|bytes| i64::from_le_bytes(*bytes)))
     }
 
+    #[inline]
     fn array_bytes(&self, attr: Attr, element: Type) -> Option<&[u8]> {
         match self.attr_kind(attr) {
             AttrKind::DenseArray(array) if array.element == element => Some(&array.bytes),

@@ -61,5 +61,5 @@ pub fn is_upstream_dialect(name: &[u8]) -> bool {
         complex dlti emitc func gpu index irdl linalg math memref ml_program mpi nvgpu nvvm omp pdl pdl_interp ptr \
         quant rocdl scf shape shard smt sparse_tensor spirv tensor test tosa transform ub vector wasmssa x86vector \
         xegpu xevm";
-    NAMES.split(' ').any(|known| known.as_bytes() == name)
+    NAMES.as_bytes().split(|&byte| byte == b' ').any(|known| known == name)
 }

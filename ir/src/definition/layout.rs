@@ -4,7 +4,7 @@ use super::effects::GroupEffect;
 use super::flat::Flat;
 use super::format::Format;
 use super::op::Derivation;
-use super::{Arity, AttrSyntax, EnumId, OpDef, OpName, Slot, TypeConstraint};
+use super::{Arity, AttrSyntax, EnumId, OpDef, OpName, Slot, Traits, TypeConstraint};
 use crate::builtin::CONSTANT_TYPES;
 use crate::{Attr, Context, Ident, Type};
 
@@ -12,6 +12,8 @@ pub(crate) struct Layout {
     /// The place of its dialect in the registry.
     pub(super) dialect: Option<usize>,
     pub(crate) props: Vec<PropLayout>,
+    /// The slots that have a [stored default](PropLayout::stored_default), each with that.
+    pub(crate) stored_defaults: Vec<(usize, Attr)>,
     /// The property slots in the order of their names.
     pub(crate) sorted_props: Vec<usize>,
     pub(crate) operands: Vec<TypeCheck>,
@@ -23,6 +25,8 @@ pub(crate) struct Layout {
     pub(crate) implicit_terminator: Option<OpName>,
     pub(crate) format: Option<Format>,
     pub(crate) flat: Option<Flat>,
+    /// Whether alike ops have the same custom syntax, but for the names of their values and blocks.
+    pub(crate) prints_alike: bool,
     pub(crate) problems: Vec<String>,
 }
 
@@ -78,9 +82,12 @@ impl Layout {
         let mut resolver = Resolver { ctx, def, problems: Vec::new() };
         let mut sorted_props: Vec<usize> = (0..def.props.len()).collect();
         sorted_props.sort_by_key(|&slot| &def.props[slot].name);
+        let props: Vec<PropLayout> = (0..def.props.len()).map(|slot| resolver.prop(slot)).collect();
+        let defaults = props.iter().enumerate().filter_map(|(slot, prop)| Some((slot, prop.stored_default?)));
         let mut layout = Self {
             dialect: ctx.dialect_place(def.name.split('.').next().unwrap_or_default()),
-            props: (0..def.props.len()).map(|slot| resolver.prop(slot)).collect(),
+            stored_defaults: defaults.collect(),
+            props,
             sorted_props,
             operands: def.operands.iter().map(|slot| resolver.check(slot)).collect(),
             results: def.results.iter().map(|slot| resolver.check(slot)).collect(),
@@ -106,6 +113,7 @@ impl Layout {
             implicit_terminator: def.implicit_terminator.as_ref().map(|name| ctx.op_name(&**name)),
             format: None,
             flat: None,
+            prints_alike: false,
             problems: resolver.problems,
         };
         match def.format.as_ref().map(|text| Format::compile(ctx, text, def, &layout)) {
@@ -114,6 +122,8 @@ impl Layout {
             None => {}
         }
         layout.flat = Flat::new(def, &layout);
+        let has_hook = def.syntax.is_some() || layout.format.as_ref().is_some_and(Format::has_directive);
+        layout.prints_alike = !has_hook || def.traits.contains(Traits::SELF_CONTAINED);
         layout
     }
 

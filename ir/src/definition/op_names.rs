@@ -48,9 +48,9 @@ impl Context {
         }
     }
 
-    /// Whether any op's name has been met that had no definition. If not, no IR of this context has such an op.
-    pub fn has_met_unknown_ops(&self) -> bool {
-        self.registry().has_met_unknown_ops.load(Ordering::Relaxed)
+    /// The names that have been met and had no definition, in no order. IR of this context has no other such op.
+    pub fn unknown_ops(&self) -> impl Iterator<Item = &OpInfo> {
+        self.registry().ops.iter().filter(|info| !info.is_registered())
     }
 
     /// What is known of an op's name.

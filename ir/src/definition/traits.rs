@@ -73,6 +73,9 @@ bitflags::bitflags! {
         const QUALIFIES_OPS = 1 << 47;
         /// Its groups of operands and of results that vary in size all have one size.
         const SAME_VARIADIC_SIZE = 1 << 24;
+        /// Its `verify`, result inference, branch and printing hooks look at nothing but its own types and attributes,
+        /// and the arguments of its successors and entry blocks. So what they say of one op holds for all like it.
+        const SELF_CONTAINED = 1 << 26;
         /// With `FUNCTION`: it may be public without a body.
         const PUBLIC_DECLARATION = 1 << 25;
     }

@@ -44,6 +44,11 @@ impl<T> Interner<T> {
         self.values.0.get(index as usize).expect("the handle belongs to another context")
     }
 
+    /// All values so far.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &T> {
+        self.values.0.iter().map(|(_, value)| value)
+    }
+
     /// The value with this hash that `matches`.
     #[inline]
     pub(crate) fn find(&self, hash: u64, matches: impl Fn(&T) -> bool) -> Option<(u32, &T)> {

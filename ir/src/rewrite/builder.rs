@@ -50,8 +50,10 @@ impl<'r, 'a> OpBuilder<'r, 'a> {
 
     /// Adds an operand that is a group by itself.
     #[inline]
-    pub fn operand(self, value: Value) -> Self {
-        self.operands([value])
+    pub fn operand(mut self, value: Value) -> Self {
+        self.spec.operands.push(value);
+        self.groups.push(1);
+        self
     }
 
     /// Adds operands. For an op with `operandSegmentSizes`, each call gives one group, and groups that are left
@@ -59,15 +61,16 @@ impl<'r, 'a> OpBuilder<'r, 'a> {
     #[inline]
     pub fn operands(mut self, values: impl IntoIterator<Item = Value>) -> Self {
         let before = self.spec.operands.len();
-        self.spec.operands.extend(values);
+        values.into_iter().for_each(|value| self.spec.operands.push(value));
         self.groups.push(self.spec.operands.len() - before);
         self
     }
 
     /// Adds a result.
     #[inline]
-    pub fn result(self, ty: Type) -> Self {
-        self.results([ty])
+    pub fn result(mut self, ty: Type) -> Self {
+        self.spec.results.push(ty);
+        self
     }
 
     /// Adds results.

@@ -193,6 +193,6 @@ impl Body {
     /// What is known of each operand: the attribute of the constant op that defines it.
     #[inline]
     pub fn constant_operands(&self, op: Op) -> SmallVec<[Option<Attr>; 4]> {
-        self.operands(op).map(|value| self.constant(value)).collect()
+        crate::body::short_list(self.operands(op).map(|value| self.constant(value)))
     }
 }

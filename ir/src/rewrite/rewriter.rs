@@ -75,7 +75,12 @@ impl<'a> Rewriter<'a> {
     #[track_caller]
     pub fn add(&mut self, spec: &OpSpec) -> Op {
         let op = self.body.create(spec);
-        self.place(op)
+        if spec.regions.is_empty() {
+            done(self.body.insert_new(op, self.point))
+        } else {
+            done(self.body.move_op(op, self.point))
+        }
+        self.step_past(op)
     }
 
     /// Inserts a copy of an op.
@@ -90,6 +95,11 @@ impl<'a> Rewriter<'a> {
     #[track_caller]
     pub fn place(&mut self, op: Op) -> Op {
         done(self.body.move_op(op, self.point));
+        self.step_past(op)
+    }
+
+    #[inline(always)]
+    fn step_past(&mut self, op: Op) -> Op {
         if matches!(self.point, InsertPoint::After(_) | InsertPoint::Start(_)) {
             self.point = InsertPoint::After(op);
         }

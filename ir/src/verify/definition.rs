@@ -4,17 +4,33 @@ use std::fmt::Display;
 
 use super::{control_flow, traits};
 use crate::definition::layout::{Layout, Part, TypeCheck};
-use crate::definition::{Arity, Groups, OpDef, OpInfo, RegionShape, Slot, TypeConstraint};
+use crate::definition::{Arity, Groups, OpDef, OpInfo, RegionShape, Slot, Traits, TypeConstraint};
 use crate::diagnostic::Verdict;
 use crate::{Attr, Body, Diagnostic, Op, Type, Value};
 
 /// All that is checked before the ops in the op's regions.
-#[inline(always)]
+#[inline(never)]
 pub(super) fn check(body: &Body, op: Op, info: &OpInfo, def: &OpDef, layout: &Layout) -> Verdict {
     check_parts(body, op, info, def, layout)?;
     traits::check_shapes(body, op)?;
     traits::check_structure(body, op, def, layout)?;
     def.mixed_lists.iter().try_for_each(|&(group, slot)| check_mixed_list(body, op, def, group, slot))?;
+    check_by_hooks(body, op, def)
+}
+
+/// What is left of [`check`] once an op with the same likeness has passed it.
+#[inline(always)]
+pub(super) fn check_alike(body: &Body, op: Op, def: &OpDef, layout: &Layout) -> Verdict {
+    traits::check_structure(body, op, def, layout)?;
+    if def.traits.contains(Traits::SELF_CONTAINED) {
+        debug_assert!(check_by_hooks(body, op, def).is_ok(), "'{}' is not self-contained", def.name);
+        return Ok(());
+    }
+    check_by_hooks(body, op, def)
+}
+
+#[inline(always)]
+fn check_by_hooks(body: &Body, op: Op, def: &OpDef) -> Verdict {
     def.verify.as_ref().map_or(Ok(()), |check| check(body, op))?;
     if def.infer_results.is_some() {
         check_inferred_results(body, op)?;

@@ -2,16 +2,16 @@
 
 use super::definition::fits_prop;
 use crate::definition::flat::{POSITIONS, Signature};
-use crate::{Body, Op, Type};
+use crate::{Block, Body, Op, Type};
 
 /// Whether nothing is wrong with the op. If not, the general checks have the last word.
 #[inline(always)]
-pub(super) fn is_plainly_valid(body: &Body, op: Op, signature: &Signature<'_>) -> bool {
-    let &Signature { info, operands, ref types, has_one_type, prop } = signature;
+pub(super) fn is_plainly_valid(body: &Body, op: Op, is_visible: impl Fn(Block, u64) -> bool) -> bool {
+    let info = body.info(op);
     let Some((def, layout)) = info.def.as_ref().zip(info.layout(body.ctx())) else { return false };
-    let Some(flat) = layout.flat.as_ref().filter(|flat| flat.is_simple & (flat.operands == operands)) else {
-        return false;
-    };
+    let Some(flat) = layout.flat.as_ref().filter(|flat| flat.is_simple) else { return false };
+    let signature = body.signature(op, is_visible).filter(|signature| signature.operands == flat.operands);
+    let Some(Signature { operands, ref types, has_one_type, prop }) = signature else { return false };
     if has_one_type & (prop == flat.usual_prop) & has_bit(flat.uniform, types[0]) {
         return true;
     }

@@ -11,10 +11,14 @@ mod stretches;
 mod symbols;
 mod traits;
 
+use std::cell::RefCell;
+
 use smallvec::SmallVec;
 
-use crate::definition::Traits;
+use crate::definition::layout::Layout;
+use crate::definition::{OpDef, OpInfo, Traits};
 use crate::diagnostic::Verdict;
+use crate::intern::{WordMap, Words};
 use crate::jobs::{self, Job};
 use crate::limits::with_stack;
 use crate::{Block, Body, Diagnostic, FanOut, InOrder, Op, Ops, Region};
@@ -75,6 +79,8 @@ struct Verifier<'a> {
     turn: u32,
     /// Whether a region may be cut into jobs.
     may_cut: bool,
+    likeness: Words,
+    sound: &'a RefCell<WordMap<()>>,
 }
 
 impl<'a> Verifier<'a> {
@@ -89,6 +95,8 @@ impl<'a> Verifier<'a> {
             turns: Vec::new(),
             turn: 0,
             may_cut: false,
+            likeness: Words::default(),
+            sound: body.ctx().sound_likenesses(),
         }
     }
 
@@ -126,17 +134,33 @@ impl<'a> Verifier<'a> {
     fn op(&mut self, op: Op, outermost: bool) -> Result<(), Failed> {
         let (body, info) = (self.body, self.body.info(op));
         if let (Some(def), Some(layout)) = (&info.def, info.layout(body.ctx())) {
-            self.note(definition::check(body, op, info, def, layout))?;
+            let verdict = self.check_definition(op, info, def, layout);
+            self.note(verdict)?;
             if def.verify_symbol_uses.is_some() {
                 self.symbol_users.push(op);
             }
-            if body.is_plain(op) && def.verify_regions.is_none() {
+            if body.regions(op).is_empty() && def.verify_regions.is_none() {
                 return Ok(());
             }
         } else if body.regions(op).is_empty() {
             return Ok(());
         }
         self.regions(op, outermost)
+    }
+
+    #[inline(always)]
+    fn check_definition(&mut self, op: Op, info: &OpInfo, def: &OpDef, layout: &Layout) -> Verdict {
+        let body = self.body;
+        // No two symbols are alike.
+        if info.traits().contains(Traits::SYMBOL) || body.likeness(op, &mut self.likeness).is_none() {
+            return definition::check(body, op, info, def, layout);
+        }
+        if self.sound.borrow().get(&self.likeness).is_some() {
+            return definition::check_alike(body, op, def, layout);
+        }
+        definition::check(body, op, info, def, layout)?;
+        self.sound.borrow_mut().insert(&self.likeness, ());
+        Ok(())
     }
 
     #[inline(never)]
@@ -213,8 +237,7 @@ impl<'a> Verifier<'a> {
         let body = self.body;
         for op in ops {
             self.visible[block.index()] = body.rank(op);
-            let signature = body.signature(op, |block, rank| rank < self.visible[block.index()]);
-            if signature.is_some_and(|signature| flat::is_plainly_valid(body, op, &signature)) {
+            if flat::is_plainly_valid(body, op, |block, rank| rank < self.visible[block.index()]) {
                 continue;
             }
             if !body.operands(op).all(|value| self.plainly_visible(value)) {

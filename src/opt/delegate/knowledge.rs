@@ -40,7 +40,7 @@ pub(super) fn obstacle(body: &Body, pass: &Planned, own_passes: &PassRegistry) -
 /// Whether some op could be printed here only in generic form, for lack of a definition.
 pub(super) fn has_foreign_ops(body: &Body) -> bool {
     let is_foreign = |body: &Body, op| (!body.info(op).is_registered()).then_some(());
-    body.ctx().has_met_unknown_ops() && find_in_scope(body, body.root(), &[], &is_foreign).is_some()
+    body.ctx().unknown_ops().next().is_some() && find_in_scope(body, body.root(), &[], &is_foreign).is_some()
 }
 
 /// Whether some op is of a loaded dialect, whose C++ may store it or its attributes in ways that ODS does not show.
@@ -73,7 +73,7 @@ pub(super) fn as_bytecode(body: &Body, resources: &Resources) -> Option<WriteOpt
 
 /// The warning for a run with no delegate whose passes will leave ops alone that mlir-opt's would rewrite.
 pub(in crate::opt) fn passed_through(body: &Body, pipeline: &Pipeline) -> Option<String> {
-    if !body.ctx().has_met_unknown_ops() {
+    if !body.ctx().unknown_ops().any(is_upstream) {
         return None;
     }
     let mut passes = Planned::list(pipeline);

@@ -1,6 +1,6 @@
 //! `llvm.getelementptr`.
 
-use isopass_ir::def::{AttrConstraint, Native, OpDirective, Verdict};
+use isopass_ir::def::{AttrConstraint, Native, OpDirective, Traits, Verdict};
 use isopass_ir::{Attr, Fold, Mixed, OpBuilder, Rewriter, Type, TypeKind, Value, ops};
 use smallvec::SmallVec;
 
@@ -26,6 +26,7 @@ ops! {
         .extension(slots::ELEMENT_POINTER)
         .native("noWrapFlags", Native::Enum(Type::I32))
         .pure()
+        .traits(Traits::SELF_CONTAINED)
         .format(
             "($noWrapFlags^)? $base `[` custom<Indices>($dynamicIndices, $rawConstantIndices) `]` attr-dict \
              `:` functional-type(operands, results) `,` $elem_type"

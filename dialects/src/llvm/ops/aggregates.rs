@@ -1,6 +1,6 @@
 //! Ops that take apart and put together vectors, structs and arrays.
 
-use isopass_ir::def::{AttrConstraint, OpDef, OpDirective, Verdict};
+use isopass_ir::def::{AttrConstraint, OpDef, OpDirective, Traits, Verdict};
 use isopass_ir::{Attr, AttrKind, Context, Fold, FromProp, OpRef, Shape, Type, Value, ops};
 
 use crate::llvm::constraints::{AGGREGATE, FIRST_CLASS, INTEGER, LLVM_TYPE, VECTOR};
@@ -69,6 +69,7 @@ ops! {
         prop position as Shape: AttrConstraint::I64_ARRAY;
         result res: LLVM_TYPE;
         .pure()
+        .traits(Traits::SELF_CONTAINED)
         .format(
             "$container `` $position attr-dict `:` type($container) \
              custom<Member>(ref(type($container)), ref($position), type($res))"
@@ -85,6 +86,7 @@ ops! {
         result res: AGGREGATE;
         .same_types(["container", "res"])
         .pure()
+        .traits(Traits::SELF_CONTAINED)
         .format(
             "$value `,` $container `` $position attr-dict `:` type($container) \
              custom<Member>(ref(type($container)), ref($position), type($value))"

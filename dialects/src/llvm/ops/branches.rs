@@ -21,7 +21,7 @@ ops! {
         variadic_operand destOperands: LLVM_TYPE;
         optional_prop loop_annotation: LoopAnnotation::constraint();
         .pure()
-        .traits(Traits::TERMINATOR)
+        .traits(Traits::TERMINATOR | Traits::SELF_CONTAINED)
         .format("$dest (`(` $destOperands^ `:` type($destOperands) `)`)? attr-dict")
         .branch(GroupForEachSuccessor { first: Self::DEST_OPERANDS })
     }
@@ -36,7 +36,7 @@ ops! {
         optional_prop branch_weights as Shape: AttrConstraint::I32_ARRAY;
         optional_prop loop_annotation: LoopAnnotation::constraint();
         .pure()
-        .traits(Traits::TERMINATOR)
+        .traits(Traits::TERMINATOR | Traits::SELF_CONTAINED)
         .format(
             "$condition (`weights` `(` $branch_weights^ `)`)? `,` \
              $trueDest (`(` $trueDestOperands^ `:` type($trueDestOperands) `)`)? `,` \

@@ -1,6 +1,6 @@
 //! Conversions between types.
 
-use isopass_ir::def::{Native, OpDef, TypeConstraint, Verdict};
+use isopass_ir::def::{Native, OpDef, Traits, TypeConstraint, Verdict};
 use isopass_ir::{Attr, Fold, Type, ops};
 
 use super::arithmetic::overflow_flags;
@@ -35,6 +35,7 @@ ops! {
         operand arg: TypeConstraint::ANY;
         result res: TypeConstraint::ANY;
         .pure()
+        .traits(Traits::SELF_CONTAINED)
         .format("$arg attr-dict `:` type($arg) `to` type($res)")
     }
 

@@ -1,6 +1,6 @@
 //! Comparisons, and the ops that choose a value.
 
-use isopass_ir::def::{AttrConstraint, OpDef, OpDirective, TypeConstraint};
+use isopass_ir::def::{AttrConstraint, OpDef, OpDirective, Traits, TypeConstraint};
 use isopass_ir::num::Int;
 use isopass_ir::{Attr, Context, Fold, Type, Value, ops};
 
@@ -27,6 +27,7 @@ ops! {
         .same_types(["lhs", "rhs"])
         .derived_type("res", "lhs", bools_like)
         .pure()
+        .traits(Traits::SELF_CONTAINED)
         .format("custom<ICmpPredicate>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)")
         .fold(|compare, _| fold_equality(compare))
     }
@@ -41,6 +42,7 @@ ops! {
         .same_types(["lhs", "rhs"])
         .derived_type("res", "lhs", bools_like)
         .pure()
+        .traits(Traits::SELF_CONTAINED)
         .format("custom<FCmpPredicate>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)")
     }
 

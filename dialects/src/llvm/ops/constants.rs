@@ -31,7 +31,7 @@ ops! {
         prop value: AttrConstraint::ANY;
         result res: LLVM_TYPE;
         .pure()
-        .traits(Traits::CONSTANT)
+        .traits(Traits::CONSTANT | Traits::SELF_CONTAINED)
         .format("`(` $value `)` attr-dict `:` type($res)")
         .verify(verify_constant)
     }

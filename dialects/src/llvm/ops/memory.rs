@@ -54,7 +54,7 @@ ops! {
         result res: POINTER;
         .extension(slots::ALLOCA)
         .effect_in(Resource::STACK, "res", Effects::ALLOCATE)
-        .traits(Traits::STACK_ALLOCATION)
+        .traits(Traits::STACK_ALLOCATION | Traits::SELF_CONTAINED)
         .syntax(parse_alloca, print_alloca)
         .verify(|alloca| {
             let target = TargetType::of(alloca.ctx(), alloca.elem_type());
@@ -82,6 +82,7 @@ ops! {
         .extension(AliasSlots::starting_at(Self::ACCESS_GROUPS))
         .effect_on("addr", Effects::READ)
         .effects_by(|load, report| report_ordering(load.volatile(), load.ordering(), report))
+        .traits(Traits::SELF_CONTAINED)
         .format(
             "(`volatile` $volatile_^)? $addr (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)? \
              (`invariant` $invariant^)? (`invariant_group` $invariantGroup^)? \
@@ -116,6 +117,7 @@ ops! {
         .extension(AliasSlots::starting_at(Self::ACCESS_GROUPS))
         .effect_on("addr", Effects::WRITE)
         .effects_by(|store, report| report_ordering(store.volatile(), store.ordering(), report))
+        .traits(Traits::SELF_CONTAINED)
         .format(
             "(`volatile` $volatile_^)? $value `,` $addr (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)? \
              (`invariant_group` $invariantGroup^)? attr-dict `:` type($value) `,` type($addr)"

@@ -15,6 +15,21 @@ pub(crate) struct Format {
     pub(crate) infers_results: bool,
 }
 
+impl Format {
+    /// Whether a part of it is written by hand.
+    pub(crate) fn has_directive(&self) -> bool {
+        fn is_among(steps: &[Step]) -> bool {
+            steps.iter().any(|step| match &step.element {
+                Element::Custom(_) => true,
+                Element::Optional(clause, otherwise) => is_among(&clause.steps) || is_among(otherwise),
+                Element::AnyOrder(clauses) => clauses.iter().any(|clause| is_among(&clause.steps)),
+                _ => false,
+            })
+        }
+        is_among(&self.steps)
+    }
+}
+
 /// An element of a format, and whether a space is printed before it.
 pub(crate) struct Step {
     pub(crate) space: bool,

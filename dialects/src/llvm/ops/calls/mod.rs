@@ -52,6 +52,7 @@ ops! {
         optional_prop noalias_scopes as &'b [Attr]: SCOPE_LIST;
         optional_prop tbaa as &'b [Attr]: TBAA_LIST;
         .extension(AliasSlots::starting_at(Self::ACCESS_GROUPS))
+        .traits(Traits::SELF_CONTAINED)
         .syntax(syntax::parse_call, syntax::print_call)
         .verify(|call| call.bundles().verify(**call))
         .verify_symbol_uses(verify::callee)

@@ -1,54 +1,99 @@
-//! Lines that differ from an earlier one only in the names of their values, as most lines of a program do.
+//! Lines that differ from an earlier one only in the names of their values and blocks, as most lines of a program do.
 //!
 //! ```text
-//! %7 = arith.cmpi slt, %3, %c10 : i32
-//!      |---- head ----|        |tail|
+//! %7 = llvm.getelementptr %3[%c10] : (!llvm.ptr, i64) -> !llvm.ptr, f32 loc(#loc5)
+//!      |------------------| ||    |-----------------------------------|
 //! ```
 //!
-//! The head and the tail are a line's *shape*. Once a [flat](crate::def::flat) op has been parsed from a shape, the
-//! next line with that shape only has its operands looked up.
+//! The text between the names is a line's *shape*. Once an op has been parsed from a shape, the next line with that
+//! shape only has its names looked up.
 
+use hashbrown::HashTable;
 use wide::{i8x16, u8x16, u64x2};
 
 use super::OpParser;
 use super::names::Name;
 use crate::definition::OpInfo;
-use crate::definition::flat::{POSITIONS, PROPS};
+use crate::text::ParseResult;
 use crate::text::parse::values::Cursor;
-use crate::{Attr, Block, Loc, Op, Type, Value};
+use crate::text::parse::values::lexer::{self, SUFFIX};
+use crate::{Attr, Block, Loc, Op, OpParts, OpSpec, TypeList, UNREALIZED_CAST, Value};
 
-/// The room for a head and for a tail, in vectors of 16 bytes.
-const HEAD: usize = 3;
-const TAIL: usize = 2;
-const SLOT_BITS: u32 = 10;
+/// The room for a shape, in vectors of 16 bytes, and for its names.
+const VECTORS: usize = 32;
+const NAMES: usize = 16;
+const SUCCESSORS: usize = 2;
+/// With this many shapes the table starts afresh, so that it stays in cache.
+const MOST_SHAPES: usize = 1 << 12;
 
-/// The head and the tail, each filled up with zeros.
-type Shape = [u8x16; HEAD + TAIL];
-
-/// The rest of a line behind `%name =`.
+/// The rest of a line behind its result.
 pub(super) struct Line {
-    shape: Shape,
-    /// Where each operand's name starts and ends.
-    names: [(usize, usize); POSITIONS],
-    operands: usize,
+    /// Each piece up to and with a `%` or a `^`, filled up with zeros.
+    shape: [u8x16; VECTORS],
+    vectors: usize,
+    hash: u64,
+    /// Where each name starts and ends, without its first byte.
+    values: [(usize, usize); NAMES],
+    value_count: usize,
+    blocks: [(usize, usize); SUCCESSORS],
+    block_count: usize,
     end: usize,
+    /// Where the next token starts, and what it is.
+    next: Cursor,
+    follower: Follower,
 }
 
-#[derive(Clone, Copy)]
+/// An op that ended before one of these ends before any other of its kind. None of them is a keyword.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Follower {
+    Location,
+    Result,
+    OpName,
+    Label,
+    RegionEnd,
+}
+
 struct Known<'s> {
-    shape: Shape,
+    hash: u64,
+    shape: Box<[u8x16]>,
+    follower: Follower,
+    /// An alias in it may not be defined before this offset.
+    offset: usize,
+    /// The dialect that its name leaves out.
+    short_in: Option<&'s str>,
     info: &'s OpInfo,
-    operands: u8,
-    /// Of the operands, and then of the result.
-    types: [Type; POSITIONS],
-    props: [Option<Attr>; PROPS],
+    /// For each name of a value, the number of its operand.
+    operands: [u8; NAMES],
+    /// Of the values in the order of their names, and then of the result.
+    types: TypeList,
+    props: Box<[Option<Attr>]>,
+    attrs: Option<Attr>,
 }
 
-/// The latest shape for each hash.
-#[derive(Default)]
+/// The shapes that one thread has met.
 pub(super) struct KnownLines<'s> {
-    slots: Vec<Option<Known<'s>>>,
-    lines: usize,
+    known: HashTable<Known<'s>>,
+    /// The line that is being read.
+    line: Line,
+    ops_read: usize,
+}
+
+impl Default for KnownLines<'_> {
+    fn default() -> Self {
+        let line = Line {
+            shape: [u8x16::ZERO; VECTORS],
+            vectors: 0,
+            hash: 0,
+            values: [(0, 0); NAMES],
+            value_count: 0,
+            blocks: [(0, 0); SUCCESSORS],
+            block_count: 0,
+            end: 0,
+            next: Cursor { offset: 0, line: 0, line_start: 0, previous_end: 0 },
+            follower: Follower::Location,
+        };
+        Self { known: HashTable::new(), line, ops_read: 0 }
+    }
 }
 
 impl<'s> OpParser<'s> {
@@ -57,12 +102,7 @@ impl<'s> OpParser<'s> {
     pub(super) fn usual_result(&mut self) -> Option<Name> {
         let start = self.cursor.offset;
         let window: &[u8; 21] = self.text.get(start..)?.first_chunk()?;
-        let bytes = u8x16::new(*window[1..].first_chunk()?);
-        let within = |bytes: u8x16, least: u8, most: u8| at_most(bytes - u8x16::splat(least), most - least);
-        let digits = within(bytes, b'0', b'9');
-        let word = digits | within(bytes | u8x16::splat(0x20), b'a', b'z') | bytes.cmp_eq(u8x16::splat(b'_'));
-        let length =
-            (bits(if window[1].is_ascii_digit() { digits } else { word }) as u16).trailing_ones() as usize;
+        let length = name_length(window[1..].first_chunk()?);
         if window[0] != b'%'
             || length == 0
             || !matches!(window[1 + length..], [b' ', b'=', b' ', b'"' | b'a'..=b'z', ..])
@@ -73,139 +113,207 @@ impl<'s> OpParser<'s> {
         Some(self.name_between(start, start + 1 + length))
     }
 
-    /// Splits up the rest of the line, if it is short enough and has its operands in one list.
+    /// Splits up the rest of the line, and says whether it has a shape.
     #[inline(always)]
-    pub(super) fn line(&self) -> Option<Line> {
-        let (text, mut names, mut operands) = (self.text, [(0, 0); POSITIONS], 0);
-        if self.recent.lines.slots.is_empty() {
-            return None;
-        }
-        let mut shape = [u8x16::ZERO; HEAD + TAIL];
-        let mut end = copy_until_operand::<HEAD>(text, self.cursor.offset, shape.first_chunk_mut()?)?;
-        if self.byte_at(end) == b'%' {
-            loop {
-                let bytes = u8x16::new(*text.get(end..)?.first_chunk()?);
-                let stops = at_most(bytes, b' ') | bytes.cmp_eq(u8x16::splat(b','));
-                let length = Some(bits(stops).trailing_zeros() as usize).filter(|it| (2..16).contains(it))?;
-                *names[..POSITIONS - 1].get_mut(operands)? = (end + 1, end + length);
-                (operands, end) = (operands + 1, end + length);
-                if !matches!(text[end..], [b',', b' ', b'%', ..]) {
-                    break;
-                }
-                end += 2;
-            }
-            end = copy_until_operand::<TAIL>(text, end, shape.last_chunk_mut()?)?;
-        }
-        Some(Line { shape, names, operands, end })
+    pub(super) fn split_line(&mut self) -> bool {
+        let lines = &mut self.recent.lines;
+        lines.ops_read += 1;
+        lines.ops_read > self.parser.ctx.thresholds().lines_before_memory
+            && lines.line.split(self.parser.text, self.parser.cursor).is_some()
     }
 
-    /// Reads a line of a known shape into `block`, and gives its result. Otherwise it takes nothing.
+    /// Reads the line that was split into `block`, if its shape is known. Otherwise it takes nothing.
     #[inline(always)]
-    pub(super) fn repeated_line(&mut self, line: &Line, loc: Loc, block: Block) -> Option<Value> {
-        let known = self.recent.lines.slots.get(line.slot())?.as_ref()?;
+    pub(super) fn repeated_line(
+        &mut self,
+        results: usize,
+        loc: Loc,
+        block: Block,
+    ) -> ParseResult<Option<Op>> {
+        let KnownLines { known, line, .. } = &*self.recent.lines;
+        let Some(known) = known.find(line.hash, |known| known.hash == line.hash) else { return Ok(None) };
         let differences =
-            (0..HEAD + TAIL).fold(u8x16::ZERO, |all, at| all | (known.shape[at] ^ line.shape[at]));
-        if bits(differences.cmp_eq(u8x16::ZERO)) != 0xFFFF || usize::from(known.operands) != line.operands {
-            return None;
+            known.shape.iter().zip(&line.shape).fold(u8x16::ZERO, |all, (&a, &b)| all | (a ^ b));
+        if bits(differences.cmp_eq(u8x16::ZERO)) != 0xFFFF
+            || (known.shape.len(), known.follower) != (line.vectors, line.follower)
+            || known.types.len() != line.value_count + results
+            || known.offset > self.parser.cursor.offset
+            || known.short_in.is_some_and(|dialect| dialect != self.around.default_dialect)
+        {
+            return Ok(None);
         }
-        let (Known { info, types, props, .. }, mut values) = (*known, [None; POSITIONS]);
-        for position in (0..line.operands).map(|position| position % POSITIONS) {
-            let (start, end) = line.names[position];
-            let value =
-                self.value_named(start, end).filter(|&value| self.body.ty(value) == types[position])?;
-            values[position] = Some(value);
-        }
-        self.check_room(1).ok()?;
-        self.start_next_op(line.end)?;
-        let ty = types[line.operands % POSITIONS];
-        let op = self.body.append_flat(block, info, loc, values.get(..line.operands)?, ty, &props);
-        Some(self.body.result(op, 0))
-    }
-
-    /// Moves on from the token that ends at `end`, unless the op might go on, as with a type, a dictionary or `loc`.
-    #[inline(always)]
-    fn start_next_op(&mut self, end: usize) -> Option<()> {
-        let starts_anew = |byte| matches!(byte, b'%' | b'}' | b'a'..=b'k' | b'm'..=b'z');
-        if let Some(window @ [b'\n', ..]) = self.text.get(end..)?.first_chunk::<18>() {
-            let spaces = bits(u8x16::new(*window[1..].first_chunk()?).cmp_eq(u8x16::splat(b' ')));
-            let indent = (spaces as u16).trailing_ones() as usize;
-            if starts_anew(window[1 + indent]) {
-                let line = self.cursor.line + 1;
-                self.cursor =
-                    Cursor { offset: end + 1 + indent, line, line_start: end + 1, previous_end: end };
-                return Some(());
+        let (types, results) = known.types.split_at(line.value_count);
+        let mut operands = [Value::FILLER; NAMES];
+        for ((&(start, end), &ty), &number) in line.values.iter().zip(types).zip(&known.operands) {
+            match self.values.named(self.parser.text, start, end) {
+                Some(value) if self.body.ty(value) == ty => operands[usize::from(number) % NAMES] = value,
+                _ => return Ok(None),
             }
         }
-        let start = self.cursor;
-        self.advance_to(end);
-        if !starts_anew(self.peek()) {
-            self.cursor = start;
-            return None;
+        self.check_room(results.len())?;
+        let mut successors = [block; SUCCESSORS];
+        for (successor, &(start, end)) in successors.iter_mut().zip(&line.blocks[..line.block_count]) {
+            *successor = self.blocks.used_at(self.parser.text, start - 1..end, &mut self.body);
         }
-        Some(())
-    }
-
-    /// Notes the flat op that was just read, from the text that `line` was split from at `loc`.
-    #[inline(never)]
-    pub(super) fn learn_line(&mut self, line: Option<&Line>, info: &'s OpInfo, op: Op, loc: Loc) {
-        let (lines, body) = (&mut self.recent.lines, &*self.body);
-        lines.lines += 1;
-        if lines.lines == body.ctx().thresholds().lines_before_memory {
-            lines.slots = vec![None; 1 << SLOT_BITS];
-        }
-        let is_whole = |line: &&Line| line.end == self.parser.cursor.previous_end && body.loc(op) == loc;
-        let Some(line) = line.filter(is_whole).filter(|line| line.operands == body.operands(op).len()) else {
-            return;
+        self.parser.cursor = line.next;
+        let given = if line.follower == Follower::Location { self.parser.trailing_loc()? } else { None };
+        let parts = OpParts {
+            name: known.info.id(),
+            loc: given.unwrap_or(loc),
+            operands: &operands[..line.value_count],
+            results,
+            props: &known.props,
+            attrs: known.attrs,
+            successors: &successors[..line.block_count],
         };
-        let syntax = info.layout(body.ctx()).and_then(|layout| layout.flat.as_ref()?.syntax.as_ref());
-        if !syntax.is_some_and(|syntax| syntax.has_operands_in_order) || line.depends_on_its_place(info) {
-            return;
+        Ok(Some(self.body.append_new(block, &parts)))
+    }
+
+    /// Whether the line that was split is just the op that has been read since, without its location.
+    #[inline]
+    pub(super) fn is_whole_line(&self, spec: &OpSpec, loc: Loc) -> bool {
+        // The ops in a region have split their own lines.
+        spec.regions.is_empty()
+            && self.recent.lines.line.end == self.parser.cursor.previous_end
+            && spec.loc == loc
+            // Elsewhere this may stand for a keyword argument.
+            && (spec.attrs.is_empty() || !self.ctx.op_info(spec.name).is(UNREALIZED_CAST))
+    }
+
+    /// Notes the op that was read from the whole of the line.
+    #[inline(never)]
+    pub(super) fn learn_line(&mut self, info: &'s OpInfo, op: Op) -> Option<()> {
+        let (KnownLines { known, line, .. }, body, text) =
+            (&mut *self.recent.lines, &*self.body, self.parser.text);
+        // Each name must be that of one operand or successor, so that none lies in a string.
+        let named_blocks = line.blocks[..line.block_count].iter();
+        let named_blocks = named_blocks.map(|&(start, end)| self.blocks.named(&text[start - 1..end]));
+        let has_its_blocks = named_blocks.eq(body.successors(op).map(Some))
+            && (line.block_count < 2 || body.successors(op).get(0) != body.successors(op).get(1));
+        if !has_its_blocks || body.operands(op).len() != line.value_count || self.parser.met_placed_text {
+            return None;
         }
-        // What was taken for a name may be more than one, as in `%b:i32`, and the rest is then missing from the shape.
-        for (position, &(start, end)) in line.names[..line.operands].iter().enumerate() {
-            if self.value_named(start, end) != Some(self.body.operand(op, position)) {
-                return;
-            }
+        let (mut operands, mut types, mut taken) = ([0; NAMES], TypeList::new(), 0_u32);
+        for (number, &(start, end)) in operands.iter_mut().zip(&line.values[..line.value_count]) {
+            let value = self.values.named(text, start, end)?;
+            *number = body.operands(op).position(|operand| operand == value)? as u8;
+            taken |= 1 << *number;
+            types.push(body.ty(value));
         }
-        let (body, mut types, mut props) = (&*self.body, [Type::NONE; POSITIONS], [None; PROPS]);
-        types
-            .iter_mut()
-            .zip(body.operand_types(op).chain(body.result_types(op)))
-            .for_each(|(to, ty)| *to = ty);
-        props.iter_mut().zip(body.props(op)).for_each(|(to, prop)| *to = prop);
-        self.recent.lines.slots[line.slot()] =
-            Some(Known { shape: line.shape, info, operands: line.operands as u8, types, props });
+        (taken.count_ones() as usize == line.value_count).then_some(())?;
+        types.extend(body.result_types(op));
+
+        let shape: Box<[u8x16]> = line.shape[..line.vectors].into();
+        let spelling: &[u8] = bytemuck::cast_slice(&shape);
+        let is_short = spelling[0] != b'"' && !spelling.starts_with(&info.bytes);
+        if known.len() == MOST_SHAPES {
+            known.clear();
+        }
+        let mut props = Vec::with_capacity(info.prop_slots());
+        body.copy_props(op, &mut props);
+        known.entry(line.hash, |known| known.hash == line.hash, |known| known.hash).insert(Known {
+            hash: line.hash,
+            shape,
+            follower: line.follower,
+            offset: line.end,
+            short_in: is_short.then_some(self.around.default_dialect),
+            info,
+            operands,
+            types,
+            props: props.into(),
+            attrs: body.discardable_dict(op),
+        });
+        Some(())
     }
 }
 
 impl Line {
+    /// Fails if the line is too long, or the op might go on behind it.
     #[inline(always)]
-    fn slot(&self) -> usize {
-        let words: [u64x2; HEAD + TAIL] = bytemuck::cast(self.shape);
-        let [low, high] = words.into_iter().fold(u64x2::ZERO, |sum, word| sum + sum + word).to_array();
-        ((low ^ high.rotate_left(29)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS)) as usize
-    }
-
-    /// A short name needs its default dialect and an alias its definition. Strings and comments may hold a `%`.
-    fn depends_on_its_place(&self, info: &OpInfo) -> bool {
-        let has = |byte| self.shape.iter().any(|bytes| bits(bytes.cmp_eq(u8x16::splat(byte))) != 0);
-        !bytemuck::cast_slice(&self.shape).starts_with(&info.bytes) || b"#!\"/".iter().copied().any(has)
+    fn split(&mut self, text: &[u8], start: Cursor) -> Option<()> {
+        static ONES_THEN_ZEROS: [[u8; 16]; 2] = [[0xFF; 16], [0; 16]];
+        let (mut offset, mut sum) = (start.offset, u64x2::ZERO);
+        let (mut vectors, mut values, mut blocks) = (0, 0, 0);
+        loop {
+            let window: &[u8; 34] = text.get(offset..)?.first_chunk()?;
+            let at = |shift: usize| window[shift..].first_chunk().map_or(u8x16::ZERO, |it| u8x16::new(*it));
+            let is = |shift, byte| at(shift).cmp_eq(u8x16::splat(byte));
+            let location = is(0, b' ') & is(1, b'l') & is(4, b'(');
+            let stops = bits(at_most(at(0), b' ' - 1) | is(0, b'%') | is(0, b'^') | location);
+            let stop = (stops | 1 << 16).trailing_zeros() as usize;
+            let is_named = stop < 16 && window[stop] > b' ';
+            let length = stop + usize::from(is_named);
+            let mask = ONES_THEN_ZEROS.as_flattened()[16 - length.min(16)..].first_chunk()?;
+            let piece = at(0) & u8x16::new(*mask);
+            *self.shape.get_mut(vectors)? = piece;
+            vectors += 1;
+            sum = (sum << 5) + sum + bytemuck::cast::<_, u64x2>(piece);
+            offset += length;
+            if is_named {
+                let name = &window[length.min(16)..];
+                let end = name_length(name.first_chunk()?);
+                // The name must end here, and not only be too long or go on with a rarer byte.
+                (end != 0 && !lexer::is(SUFFIX, name[end]) && name[end] != b'#').then_some(())?;
+                let (list, count) = match window[stop] {
+                    b'%' => (&mut self.values[..], &mut values),
+                    _ => (&mut self.blocks[..], &mut blocks),
+                };
+                *list.get_mut(*count)? = (offset, offset + end);
+                *count += 1;
+                offset += end;
+            } else if stop < 16 {
+                break;
+            }
+        }
+        (self.vectors, self.value_count, self.block_count, self.end) = (vectors, values, blocks, offset);
+        (self.next, self.follower) = follower(text, offset, start)?;
+        let [low, high] = sum.to_array();
+        let product = u128::from(low ^ 0x243f_6a88_85a3_08d3) * u128::from(high ^ 0x9e37_79b9_7f4a_7c15);
+        self.hash = ((product >> 64) as u64 ^ product as u64).wrapping_add(self.follower as u64);
+        Some(())
     }
 }
 
-/// Copies the text from `start` up to a `%` or a control character, and says where that is.
+/// The token behind a shape that ends at `end`, if it is a location or starts the next line.
 #[inline(always)]
-fn copy_until_operand<const N: usize>(text: &[u8], start: usize, to: &mut [u8x16; N]) -> Option<usize> {
-    const ROOM: usize = 16 * HEAD;
-    static ONES_THEN_ZEROS: [[u8; ROOM]; 2] = [[0xFF; ROOM], [0; ROOM]];
-    let vectors = text.get(start..)?.as_chunks::<16>().0.first_chunk::<N>()?.map(u8x16::new);
-    let stops = vectors.iter().rev().fold(0, |stops, &bytes| {
-        stops << 16 | u64::from(bits(at_most(bytes, b' ' - 1) | bytes.cmp_eq(u8x16::splat(b'%'))))
-    });
-    let length = Some(stops.trailing_zeros() as usize).filter(|&length| length < 16 * N)?;
-    let masks = ONES_THEN_ZEROS.as_flattened()[ROOM - length..].as_chunks::<16>().0;
-    *to = std::array::from_fn(|at| vectors[at] & u8x16::new(masks[at]));
-    Some(start + length)
+fn follower(text: &[u8], end: usize, start: Cursor) -> Option<(Cursor, Follower)> {
+    let line_start = match *text.get(end..)? {
+        [b'\n', ..] => end + 1,
+        [b'\r', b'\n', ..] => end + 2,
+        [b' ', b'l', b'o', b'c', b'(', ..] => {
+            return Some((Cursor { offset: end + 1, previous_end: end, ..start }, Follower::Location));
+        }
+        _ => return None,
+    };
+    let mut offset = line_start;
+    let token: &[u8; 18] = loop {
+        let spaces = bits(u8x16::new(*text.get(offset..)?.first_chunk()?).cmp_eq(u8x16::splat(b' ')));
+        offset += spaces.trailing_ones() as usize;
+        if spaces != 0xFFFF {
+            break text.get(offset..)?.first_chunk()?;
+        }
+    };
+    let bytes = u8x16::new(*token.first_chunk()?);
+    let length = (bits(at_most(bytes, b' ')) | 1 << 16).trailing_zeros() as usize;
+    let has_dot = || (bits(bytes.cmp_eq(u8x16::splat(b'.'))).trailing_zeros() as usize) < length;
+    let follower = match token[0] {
+        b'%' if token[length.min(16) + 1] == b'=' => Follower::Result,
+        b'}' => Follower::RegionEnd,
+        b'^' => Follower::Label,
+        b'a'..=b'z' | b'"' if has_dot() || token.starts_with(b"return") => Follower::OpName,
+        _ => return None,
+    };
+    Some((Cursor { offset, line: start.line + 1, line_start, previous_end: end }, follower))
+}
+
+/// How many of these bytes belong to a name of the usual kind: digits, or else letters, digits and `_`.
+#[inline(always)]
+fn name_length(window: &[u8; 16]) -> usize {
+    let bytes = u8x16::new(*window);
+    let within = |bytes: u8x16, least: u8, most: u8| at_most(bytes - u8x16::splat(least), most - least);
+    let digits = within(bytes, b'0', b'9');
+    let word = digits | within(bytes | u8x16::splat(0x20), b'a', b'z') | bytes.cmp_eq(u8x16::splat(b'_'));
+    (bits(if window[0].is_ascii_digit() { digits } else { word }) as u16).trailing_ones() as usize
 }
 
 #[inline(always)]

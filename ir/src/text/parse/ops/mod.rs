@@ -5,7 +5,6 @@
 //! in order, and that outcome counts. So errors are those of a plain serial parser.
 
 mod braces;
-mod flat;
 mod format;
 mod lines;
 mod names;

@@ -35,6 +35,15 @@ impl Operand {
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(super) struct Key(u64);
 
+impl Key {
+    /// Fails for a long name, and at the very end of the text.
+    #[inline(always)]
+    fn of_short(text: &[u8], start: usize, end: usize) -> Option<Self> {
+        let word = text[start..].first_chunk().filter(|_| end - start <= 8)?;
+        Some(Self(u64::from_le_bytes(*word) & u64::MAX >> (64 - 8 * (end - start))))
+    }
+}
+
 /// A name where it is defined or used.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Name {
@@ -77,6 +86,14 @@ impl<'s> ValueNames<'s> {
     pub(super) fn into_outer(self) -> Option<Arc<OuterNames<'s>>> {
         let (names, outer) = (self.exposed.0, self.outer);
         if names.is_empty() { outer } else { Some(Arc::new(OuterNames { names, outer })) }
+    }
+
+    /// The value that is defined with the text in `start..end` as its name.
+    #[inline(always)]
+    pub(super) fn named(&self, text: &[u8], start: usize, end: usize) -> Option<Value> {
+        let key =
+            Key::of_short(text, start, end).or_else(|| self.long_names.get(&text[start..end]).copied())?;
+        Some(self.bound.get(&key)?.0)
     }
 
     pub(super) fn awaits_definitions(&self) -> bool {
@@ -129,20 +146,6 @@ impl<'s> OpParser<'s> {
             _ => None,
         };
         Ok(Operand { pos, number, value })
-    }
-
-    /// Takes a `%name` that has been defined. After `None` the position is anywhere.
-    #[inline(always)]
-    pub(super) fn defined_value(&mut self) -> Option<Value> {
-        let key = self.value_name().ok().filter(|_| self.peek() != b'#')?.key;
-        Some(self.values.bound.get(&key)?.0)
-    }
-
-    /// The value that is defined with the text in `start..end` as its name.
-    #[inline(always)]
-    pub(super) fn value_named(&mut self, start: usize, end: usize) -> Option<Value> {
-        let key = self.key(start, end);
-        Some(self.values.bound.get(&key)?.0)
     }
 
     /// Parses any number of operands between commas.
@@ -241,12 +244,7 @@ impl<'s> OpParser<'s> {
 
     #[inline(always)]
     fn key(&mut self, start: usize, end: usize) -> Key {
-        match self.text[start..].first_chunk() {
-            Some(word) if end - start <= 8 => {
-                Key(u64::from_le_bytes(*word) & u64::MAX >> (64 - 8 * (end - start)))
-            }
-            _ => self.key_slowly(start, end),
-        }
+        Key::of_short(self.text, start, end).unwrap_or_else(|| self.key_slowly(start, end))
     }
 
     fn key_slowly(&mut self, start: usize, end: usize) -> Key {

@@ -15,12 +15,12 @@ use crate::{Attr, Block, Diagnostic, Loc, NamedAttr, Op, OpSpec, TypeList};
 pub(super) struct Recent<'s> {
     /// The ops that have been met, each with the bytes of its name as it was written, by a hash of those.
     names: Box<[Option<(u128, &'s OpInfo)>; 128]>,
-    pub(super) lines: KnownLines<'s>,
+    pub(super) lines: Box<KnownLines<'s>>,
 }
 
 impl Default for Recent<'_> {
     fn default() -> Self {
-        Self { names: Box::new([None; 128]), lines: KnownLines::default() }
+        Self { names: Box::new([None; 128]), lines: Box::default() }
     }
 }
 
@@ -96,26 +96,11 @@ impl<'s> OpParser<'s> {
             None => (None, Vec::new()),
         };
         let (loc, generic) = (self.here(), self.peek() == b'"');
-        let info = match (first, &more[..]) {
-            _ if generic => self.quoted_name()?,
-            (Some((name, 1)), []) => {
-                let line = self.line();
-                if let Some(line) = &line
-                    && let Some(result) = self.repeated_line(line, loc, block)
-                {
-                    return self.define(name, result, 1);
-                }
-                let info = self.bare_name()?;
-                if self.ctx.thresholds().reads_by_table
-                    && let Some(op) = self.flat_op(info, loc, block)
-                {
-                    self.learn_line(line.as_ref(), info, op, loc);
-                    return self.define(name, self.body.result(op, 0), 1);
-                }
-                info
-            }
-            _ => self.bare_name()?,
-        };
+        let has_shape = more.is_empty() && first.is_none_or(|(_, count)| count == 1) && self.split_line();
+        if has_shape && let Some(op) = self.repeated_line(usize::from(first.is_some()), loc, block)? {
+            return first.map_or(Ok(()), |(name, _)| self.define(name, self.body.result(op, 0), 1));
+        }
+        let info = if generic { self.quoted_name() } else { self.bare_name() }?;
         if first.is_none()
             && !generic
             && info.traits().contains(Traits::FUNCTION)
@@ -123,7 +108,7 @@ impl<'s> OpParser<'s> {
         {
             return Ok(());
         }
-        self.any_op(block, (first, more), (start, loc), info, generic)
+        self.any_op(block, (first, more), (start, loc), info, (generic, has_shape))
     }
 
     #[inline(never)]
@@ -133,7 +118,7 @@ impl<'s> OpParser<'s> {
         (first, more): (Option<Group>, Vec<Group>),
         (start, loc): (Pos, Loc),
         info: &'s OpInfo,
-        generic: bool,
+        (generic, has_shape): (bool, bool),
     ) -> ParseResult<()> {
         let (mut spec, outer) = (OpSpec::new(info.id(), loc), self.around);
         if generic {
@@ -143,6 +128,7 @@ impl<'s> OpParser<'s> {
         }?;
         let skipped = !spec.regions.is_empty() && self.around.skips_regions;
         self.around = outer;
+        let is_whole_line = has_shape && self.is_whole_line(&spec, loc);
         if self.peek() == b'l' {
             spec.loc = self.trailing_loc()?.unwrap_or(loc);
         }
@@ -154,6 +140,9 @@ impl<'s> OpParser<'s> {
         }
         let op = if skipped { self.create_waiting(&mut spec)? } else { self.create(&spec, start)? };
         self.body.append_quietly(block, op);
+        if is_whole_line && spec.results.len() == usize::from(first.is_some()) {
+            self.learn_line(info, op);
+        }
         match first {
             None => Ok(()),
             Some((name, 1)) if more.is_empty() && spec.results.len() == 1 => {

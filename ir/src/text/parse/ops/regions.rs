@@ -1,12 +1,14 @@
 //! Regions, blocks and their arguments.
 
+use std::ops::Range;
+
 use hashbrown::HashMap;
 
 use super::OpParser;
 use crate::definition::{Arity, RegionShape, Traits};
 use crate::limits::{MAX_RESULTS, with_stack};
 use crate::text::{ParseResult, Pos};
-use crate::{Block, Loc, OpSpec, Region, Type};
+use crate::{Block, Body, Loc, OpSpec, Region, Type};
 
 /// An argument of a region's entry block, which the op's own syntax declares.
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +24,19 @@ pub struct Argument {
 /// The blocks of one region that have been named, each with its first use until it is defined.
 #[derive(Default)]
 pub(super) struct BlockNames<'s>(HashMap<&'s [u8], (Block, Option<Pos>)>);
+
+impl<'s> BlockNames<'s> {
+    /// The block whose name is used at this place of the text. It is made at its first use.
+    #[inline]
+    pub(super) fn used_at(&mut self, text: &'s [u8], name: Range<usize>, body: &mut Body) -> Block {
+        let pos = Pos(name.start);
+        self.0.entry(&text[name]).or_insert_with(|| (body.new_block(), Some(pos))).0
+    }
+
+    pub(super) fn named(&self, name: &[u8]) -> Option<Block> {
+        Some(self.0.get(name)?.0)
+    }
+}
 
 impl<'s> OpParser<'s> {
     /// Parses `%name`, for an argument of this type. The type may be changed until the region is parsed.
@@ -47,7 +62,7 @@ impl<'s> OpParser<'s> {
     pub fn successor(&mut self) -> ParseResult<Block> {
         let (pos, name) = (self.pos(), self.block_name()?);
         self.check_room(0)?;
-        Ok(self.blocks.0.entry(name).or_insert_with(|| (self.body.new_block(), Some(pos))).0)
+        Ok(self.blocks.used_at(self.parser.text, pos.0..pos.0 + name.len(), &mut self.body))
     }
 
     /// Parses `{...}` and adds it to the op's regions. With `arguments` it has an entry block that takes them.

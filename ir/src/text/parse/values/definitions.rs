@@ -256,6 +256,7 @@ impl<'s> Parser<'s> {
     /// Says that the text of the open value may mean something else at another place.
     pub(super) fn never_remember(&mut self) {
         self.extent.visible_from = usize::MAX;
+        self.met_placed_text = true;
     }
 
     /// Counts a part towards the limits of the open value.

@@ -44,6 +44,8 @@ pub struct Parser<'s> {
     /// The outermost of those, so far.
     extent: Extent,
     open_definitions: Vec<structured::OpenDefinition<'s>>,
+    /// Whether it has read text that may mean something else at another place.
+    pub(crate) met_placed_text: bool,
 }
 
 impl<'s> Parser<'s> {
@@ -68,6 +70,7 @@ impl<'s> Parser<'s> {
             open_values,
             extent,
             open_definitions: Vec::new(),
+            met_placed_text: false,
         };
         parser.skip_trivia();
         parser

@@ -5,7 +5,6 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::{OpPrinter, RegionStyle};
-use crate::definition::flat::{Flat, Token};
 use crate::definition::format::{Anchor, Clause, Custom, CustomArg, Element, Format, Group, Step, Typed};
 use crate::definition::layout::Layout;
 use crate::definition::{AttrSyntax, EnumDef};
@@ -22,29 +21,7 @@ struct Subject<'f> {
 impl OpPrinter<'_> {
     #[inline(always)]
     pub(super) fn declared_form(&mut self, op: Op, layout: &Layout, format: &Format) {
-        let (body, subject) = (self.body, &Subject { op, layout, format });
-        let is_silent =
-            |&slot: &usize| body.prop(op, slot).is_none_or(|value| Some(value) == layout.props[slot].default);
-        let Some(Flat { syntax: Some(syntax), operands, .. }) = &layout.flat else {
-            return self.steps(&format.steps, subject);
-        };
-        if !(body.is_plain(op) && syntax.silent_props.iter().all(is_silent)) {
-            return self.steps(&format.steps, subject);
-        }
-        for (space, token) in &syntax.tokens {
-            if *space {
-                self.writer.out.push(b' ');
-            }
-            match *token {
-                Token::Byte(byte) => self.writer.out.push(byte),
-                Token::Keyword(ref keyword) => self.text(keyword),
-                Token::Operand(position) => self.value(body.operand(op, position)),
-                Token::Type(position) if position < *operands => self.ty(body.ty(body.operand(op, position))),
-                Token::Type(position) => self.ty(body.ty(body.result(op, position - operands))),
-                Token::Prop(slot) => self.declared_prop(slot, subject),
-                Token::NoDictionary => {}
-            }
-        }
+        self.steps(&format.steps, &Subject { op, layout, format });
     }
 
     fn steps(&mut self, steps: &[Step], subject: &Subject<'_>) {

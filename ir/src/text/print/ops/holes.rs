@@ -1,10 +1,14 @@
 //! The last phase: the leaves are formatted a window at a time, while the window before is written out.
 
+use std::cell::RefCell;
 use std::io::{self, Write};
 use std::ops::Range;
 
+use thread_local::ThreadLocal;
+
 use super::OpPrinter;
 use super::names::{Counters, Names, Start};
+use super::templates::Templates;
 use crate::jobs::{self, Job};
 use crate::text::PrintOptions;
 use crate::text::print::values::{Aliases, Formatted};
@@ -35,6 +39,13 @@ pub(super) enum Filling<'a> {
     },
 }
 
+/// What all holes of one text are filled with.
+pub(super) struct Shared<'a> {
+    pub(super) options: &'a PrintOptions,
+    pub(super) aliases: &'a Aliases,
+    pub(super) templates: ThreadLocal<RefCell<Box<Templates>>>,
+}
+
 enum Task<'t, 'a> {
     Format(&'t Hole<'a>),
     Write(&'t mut (dyn Write + Send), &'t [Hole<'a>], Vec<Formatted>),
@@ -44,7 +55,7 @@ enum Task<'t, 'a> {
 pub(super) fn fill(
     text: &Formatted,
     mut holes: &[Hole<'_>],
-    (options, aliases): (&PrintOptions, &Aliases),
+    shared: &Shared<'_>,
     fan_out: &dyn FanOut,
     out: &mut (dyn Write + Send),
 ) -> io::Result<()> {
@@ -55,7 +66,7 @@ pub(super) fn fill(
         Task::Write(..) => Job::default(),
     };
     let perform = |task: Task<'_, '_>| match task {
-        Task::Format(hole) => Ok(hole.format(options, aliases)),
+        Task::Format(hole) => Ok(hole.format(shared)),
         Task::Write(out, holes, leaves) => {
             write(out, text, holes, leaves, 0..0).map(|()| Formatted::default())
         }
@@ -64,7 +75,7 @@ pub(super) fn fill(
     while let Some(next) = holes.first() {
         if next.is_large_leaf() {
             write(out, text, std::mem::take(&mut done), std::mem::take(&mut leaves), next.before.clone())?;
-            next.write_in_stretches((options, aliases), fan_out, out)?;
+            next.write_in_stretches(shared, fan_out, out)?;
             holes = &holes[1..];
             continue;
         }
@@ -109,7 +120,8 @@ impl Hole<'_> {
         matches!(self.filling, Filling::Leaf(_)) && self.body.is_large()
     }
 
-    fn format(&self, options: &PrintOptions, aliases: &Aliases) -> Formatted {
+    fn format(&self, &Shared { options, aliases, ref templates }: &Shared<'_>) -> Formatted {
+        let mut templates = templates.get_or_default().borrow_mut();
         let of_leaf;
         let names = match self.filling {
             Filling::Leaf(_) => {
@@ -119,6 +131,7 @@ impl Hole<'_> {
             Filling::Stretch { names, .. } => names,
         };
         let mut printer = self.printer(names, options, aliases);
+        printer.templates = Some(&mut templates);
         printer.writer.out.reserve(self.weight() * if options.generic { 128 } else { 56 } + 128);
         match self.filling {
             Filling::Leaf(_) => printer.op(self.body.root()),
@@ -129,7 +142,7 @@ impl Hole<'_> {
 
     fn write_in_stretches(
         &self,
-        (options, aliases): (&PrintOptions, &Aliases),
+        shared @ &Shared { options, aliases, .. }: &Shared<'_>,
         fan_out: &dyn FanOut,
         out: &mut (dyn Write + Send),
     ) -> io::Result<()> {
@@ -138,7 +151,7 @@ impl Hole<'_> {
         printer.may_cut = true;
         printer.op(self.body.root());
         let holes = std::mem::take(&mut printer.holes);
-        fill(&printer.writer.finish(), &holes, (options, aliases), fan_out, out)
+        fill(&printer.writer.finish(), &holes, shared, fan_out, out)
     }
 
     fn names_of_leaf(&self, options: &PrintOptions) -> Names {

@@ -10,6 +10,7 @@ mod holes;
 mod names;
 mod operation;
 mod regions;
+mod templates;
 mod users;
 
 use std::io::{self, Write};
@@ -26,6 +27,7 @@ use crate::text::{PrintOptions, Writer};
 use crate::{Block, Body, BodyId, FanOut, InOrder, Op, Resources, Value};
 use holes::{Filling, Hole};
 use names::{Counters, Names, Start};
+use templates::{Templates, Written};
 
 /// One job surveys about this many ops.
 const SURVEY_OPS: usize = 1 << 12;
@@ -151,7 +153,8 @@ impl Subject<'_> {
             printer.text("\n");
             aliases.write_footer(&mut printer, self.resources);
         }
-        holes::fill(&printer.writer.finish(), &printer.holes, (options, &aliases), fan_out, out)
+        let shared = holes::Shared { options, aliases: &aliases, templates: Default::default() };
+        holes::fill(&printer.writer.finish(), &printer.holes, &shared, fan_out, out)
     }
 
     fn survey(&self, options: &PrintOptions, fan_out: &dyn FanOut) -> Surveys {
@@ -199,6 +202,9 @@ pub struct OpPrinter<'a> {
     surveys: Option<&'a Surveys>,
     /// Whether a large region leaves a hole for each of its stretches.
     may_cut: bool,
+    templates: Option<&'a mut Templates>,
+    /// While a template is learnt.
+    written: Option<Written>,
 }
 
 impl<'a> OpPrinter<'a> {
@@ -218,6 +224,8 @@ impl<'a> OpPrinter<'a> {
             holes: Vec::new(),
             surveys: None,
             may_cut: false,
+            templates: None,
+            written: None,
         }
     }
 

@@ -126,6 +126,13 @@ impl Names {
         }
     }
 
+    #[inline]
+    pub(super) fn write_block(&self, block: Block, out: &mut Vec<u8>) {
+        let Some(number) = self.block(block) else { return out.extend_from_slice(b"^unknown") };
+        out.extend_from_slice(b"^bb");
+        itoa::Buffer::new().format(number).bytes().for_each(|digit| out.push(digit));
+    }
+
     pub(super) fn value(&self, value: Value) -> &[u8] {
         Some(self.values[value.index()].of(&self.text))
             .filter(|name| !name.is_empty())

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::templates::Name;
 use super::{OpPrinter, RegionStyle};
 use crate::definition::OpInfo;
 use crate::{NamedAttr, Op, Type, Value};
@@ -11,7 +12,9 @@ impl OpPrinter<'_> {
     #[inline(always)]
     pub fn value(&mut self, value: Value) {
         if let Some(names) = self.names {
+            let start = self.writer.out.len();
             names.write_value(value, &mut self.writer.out);
+            self.note_name(start, Name::Value(value));
         }
     }
 
@@ -130,8 +133,8 @@ impl OpPrinter<'_> {
             }
             _ => self.result_groups(op),
         }
-        if !self.custom_form(op) {
-            self.generic_form(op);
+        if !self.by_template(op) {
+            self.form(op);
         }
         if self.options.debug_info {
             self.op_loc(body.loc(op));
@@ -145,7 +148,14 @@ impl OpPrinter<'_> {
     pub fn op_without_results(&mut self, op: Op) {
         if self.names.is_none() {
             self.collect_mentions(op);
-        } else if !self.custom_form(op) {
+        } else {
+            self.form(op);
+        }
+    }
+
+    /// Writes all from the op's name up to its location.
+    pub(super) fn form(&mut self, op: Op) {
+        if !self.custom_form(op) {
             self.generic_form(op);
         }
     }
@@ -154,18 +164,13 @@ impl OpPrinter<'_> {
     fn collect_mentions(&mut self, op: Op) {
         let body = self.body;
         self.op_loc(body.loc(op));
-        let types = || body.operand_types(op).chain(body.result_types(op));
-        let props = || body.props(op).flatten();
-        if body.is_plain(op)
-            && !types().any(|ty| ty.0.is_contextual())
-            && !props().any(|attr| attr.0.is_contextual())
-        {
+        if body.regions(op).is_empty() && !body.has_contextual_parts(op) {
             return;
         }
         if !self.custom_form(op) {
             body.regions(op).iter().for_each(|&region| self.region(region, RegionStyle::ENTRY_ARGUMENTS));
-            self.types(types());
-            let hidden = props().filter(|_| !body.info(op).is_registered());
+            self.types(body.operand_types(op).chain(body.result_types(op)));
+            let hidden = body.props(op).flatten().filter(|_| !body.info(op).is_registered());
             hidden.chain(body.attrs(op).into_iter().map(|entry| entry.1)).for_each(|attr| self.attr(attr));
         }
         self.writer.out.clear();

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::OpPrinter;
 use super::holes::Filling;
+use super::templates::Name;
 use crate::definition::Traits;
 use crate::limits::with_stack;
 use crate::{Block, NamedAttr, Op, Ops, Region, Stretch, Value};
@@ -76,13 +77,9 @@ impl OpPrinter<'_> {
 
     /// Writes `^bb1`.
     pub fn successor(&mut self, block: Block) {
-        match self.names.and_then(|names| names.block(block)) {
-            Some(number) => {
-                self.text("^bb");
-                self.integer(number.into());
-            }
-            None => self.text("^unknown"),
-        }
+        let start = self.writer.out.len();
+        self.names.into_iter().for_each(|names| names.write_block(block, &mut self.writer.out));
+        self.note_name(start, Name::Block(block));
     }
 
     /// Writes `%name: type`, with its location if those are printed.

@@ -43,6 +43,10 @@ impl Writer<'_> {
         Formatted { text: self.out, bulk: self.bulk.unwrap_or_default() }
     }
 
+    pub(crate) fn deferred_count(&self) -> usize {
+        self.bulk.as_ref().map_or(0, Vec::len)
+    }
+
     pub(super) fn bulk_hex(&mut self, data: Blob) {
         match &mut self.bulk {
             Some(deferred) => deferred.push((self.out.len(), data)),

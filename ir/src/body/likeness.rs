@@ -1,0 +1,88 @@
+//! What two ops share if they differ only in their values, their blocks and their place.
+//!
+//! A program repeats few kinds of op: 100,000 loads may have ten likenesses. The verifier and the printer do their
+//! work once for each.
+
+use super::{Body, Op, Value};
+use crate::intern::{Marks, Words};
+
+/// So that each count fits a byte, and each property has a bit in a word.
+const MOST_PARTS: usize = 32;
+
+impl Body {
+    /// Puts in `words` the op's name, attributes and types, the arguments' types of its successors and entry blocks,
+    /// and whether each region has no, one or more blocks. It fails if those are very many, or the op has a nested body.
+    #[inline(always)]
+    pub(crate) fn likeness(&self, op: Op, words: &mut Words) -> Option<()> {
+        let data = self.op_data(op);
+        let info = data.info.get();
+        let (operands, results) = (data.operands.len as usize, data.result_count());
+        if (operands | results | info.prop_slots()) >= MOST_PARTS {
+            return None;
+        }
+        words.clear();
+        words.push(info.id().index() as u32);
+        // Each list follows its length, so ops that are not alike never give the same words.
+        words.push((operands << 8 | results) as u32);
+        for link in &self.links[data.operands.range()] {
+            words.push(self.values[Value(link.target).index()].ty.0.to_bits());
+        }
+        for result in self.results(op) {
+            words.push(self.values[result.index()].ty.0.to_bits());
+        }
+        match (data.props as usize, info.prop_slots()) {
+            (start @ 1.., slots @ 2..) => {
+                let props = &self.prop_pool[start - 1..][..slots];
+                let mut present = props.iter().rfold(0, |bits, prop| bits << 1 | u32::from(prop.is_some()));
+                words.push(present);
+                while present != 0 {
+                    words.push(props[present.trailing_zeros() as usize].map_or(0, |prop| prop.0.to_bits()));
+                    present &= present - 1;
+                }
+            }
+            _ => words.push(data.props),
+        }
+        if data.extra != 0 {
+            self.likeness_of_extras(op, words)?;
+        }
+        words.is_whole().then_some(())
+    }
+
+    fn likeness_of_extras(&self, op: Op, words: &mut Words) -> Option<()> {
+        let extra = self.extra(self.op_data(op)).filter(|extra| extra.nested == 0)?;
+        let (successors, regions) = (extra.successors.len as usize, extra.regions.len());
+        ((successors | regions) < MOST_PARTS).then_some(())?;
+        words.push((successors << 8 | regions) as u32);
+        words.push(extra.attrs.map_or(0, |attrs| attrs.0.to_bits()));
+        let push_arguments = |block, words: &mut Words| {
+            let arguments = Some(self.args(block)).filter(|arguments| arguments.len() < MOST_PARTS)?;
+            words.push(arguments.len() as u32);
+            arguments.iter().for_each(|&argument| words.push(self.ty(argument).0.to_bits()));
+            Some(())
+        };
+        self.successors(op).try_for_each(|block| push_arguments(block, words))?;
+        for &region in &extra.regions {
+            let data = self.region_data(region);
+            words.push(u32::from(data.first.is_some()) + u32::from(data.first != data.last));
+            data.first.into_iter().try_for_each(|entry| push_arguments(entry, words))?;
+        }
+        Some(())
+    }
+
+    /// Whether the text of one of the op's own types or attributes may depend on the rest of the module.
+    #[inline]
+    pub(crate) fn has_contextual_parts(&self, op: Op) -> bool {
+        let data = self.op_data(op);
+        let types = self.operands(op).chain(self.results(op)).map(|value| self.values[value.index()].ty.0);
+        let mut bits = types.fold(0, |bits, ty| bits | ty.to_bits());
+        bits |= match (data.props as usize, data.info.get().prop_slots()) {
+            (start @ 1.., slots @ 2..) => self.prop_pool[start - 1..][..slots]
+                .iter()
+                .flatten()
+                .fold(0, |bits, it| bits | it.0.to_bits()),
+            _ => data.props,
+        };
+        bits |= self.extra(data).and_then(|extra| extra.attrs).map_or(0, |attrs| attrs.0.to_bits());
+        Marks::from_bits_truncate(bits).contains(Marks::CONTEXTUAL)
+    }
+}
