@@ -161,3 +161,100 @@ fn a_body_that_outgrows_its_handles_is_an_error() {
         Compiler::new().with_pass(widen).compile(&source, "any(func.func(widen))").unwrap_err().to_string();
     assert!(error.contains("1:1: error: the IR outgrew the limit of 8388607 results"), "{error}");
 }
+
+#[derive(Default)]
+struct Attempts(AtomicUsize);
+
+impl Observer for Attempts {
+    fn interest(&self) -> Interest {
+        Interest::none().with_tag(Tag::APPLY_PATTERN)
+    }
+
+    fn after_execute(&self, _: &mut Event<'_>, _: &Outcome<'_>) {
+        self.0.fetch_add(1, Ordering::Relaxed);
+    }
+}
+
+/// How many patterns the passes try, and what they make.
+fn attempts(source: &str, passes: &str) -> (usize, String) {
+    let (compiler, attempts) = (Compiler::new(), Arc::new(Attempts::default()));
+    compiler.runtime().add_observer(attempts.clone());
+    let ir = compiler.compile(source, &format!("builtin.module({passes})")).unwrap().ir;
+    (attempts.0.load(Ordering::Relaxed), ir)
+}
+
+/// Checks that a shape of twice the size has about twice as many patterns tried on it, and gives what becomes of that.
+#[track_caller]
+fn tried_linearly(size: usize, shape: impl Fn(usize) -> String, passes: &str) -> String {
+    let [(usual, _), (doubled, ir)] = [size, 2 * size].map(|size| attempts(&shape(size), passes));
+    assert!(usual > 0 && 2 * doubled < 5 * usual, "{usual} attempts, and then {doubled}");
+    ir
+}
+
+#[test]
+fn a_value_leaves_a_deep_nest_without_the_nest_being_revisited_at_each_level() {
+    let nest = |depth| {
+        let enter =
+            |k| format!("%r{k} = scf.for %i{k} = %z to %n step %n iter_args(%a{} = %a{k}) -> i64 {{", k + 1);
+        let leave = |k| format!("scf.yield %r{} : i64\n}}", depth - 1 - k);
+        let body = format!(
+            "%z = arith.constant 1 : index\n%a0 = arith.muli %x, %x : i64\n{}\
+             memref.store %a{depth}, %m[] : memref<i64>\nscf.yield %a{depth} : i64\n}}\n{}return %r0 : i64",
+            lines(depth, enter),
+            lines(depth - 1, leave)
+        );
+        function("@f", &body)
+    };
+    let ir = tried_linearly(80, nest, "canonicalize");
+    assert!(ir.contains("memref.store %0,") && !ir.contains("iter_args"), "{ir}");
+}
+
+#[test]
+fn a_wide_loop_is_not_revisited_for_each_operand_that_changes() {
+    let source = |lanes| {
+        let (carried, types) = (list(lanes, |k| format!("%a{k} = %x")), list(lanes, |_| "i64".into()));
+        let body = format!(
+            "%z = arith.constant 1 : index\n%zero = arith.constant 0 : i64
+             %r:{lanes} = scf.for %i = %z to %n step %n iter_args({carried}) -> ({types}) {{
+             {}scf.yield {} : {types}\n}}\n{}return %x : i64",
+            lines(lanes, |k| format!("%b{k} = memref.load %m[] : memref<i64>")),
+            list(lanes, |k| format!("%b{k}")),
+            lines(lanes, |k| format!(
+                "%s{k} = arith.addi %r#{k}, %zero : i64\nmemref.store %s{k}, %m[] : memref<i64>"
+            ))
+        );
+        function("@f", &body)
+    };
+    let passes = "canonicalize{enable-patterns=RemoveDuplicateSuccessorInputUses}";
+    let [(usual, _), (doubled, ir)] = [100, 200].map(|lanes| attempts(&source(lanes), passes));
+    assert!(usual == doubled && !ir.contains("addi"), "{usual} attempts, and then {doubled}");
+}
+
+/// A chain of ops on a dynamic tensor, with the size of each link stored. `init` defines `%init#`, where `#` counts the links.
+fn sized_chain(length: usize, init: &str) -> String {
+    let link = |k| {
+        format!(
+            "%size{k} = tensor.dim %link{k}, %z : tensor<?xf32>\nmemref.store %size{k}, %m[] : memref<index>\n{}
+             %link{} = linalg.exp ins(%link{k} : tensor<?xf32>) outs(%init{k} : tensor<?xf32>) -> tensor<?xf32>",
+            init.replace('#', &k.to_string()),
+            k + 1
+        )
+    };
+    let start = "func.func @f(%link0: tensor<?xf32>, %m: memref<index>) {\n%z = arith.constant 0 : index";
+    format!("{start}\n{}return\n}}", lines(length, link))
+}
+
+#[test]
+fn the_sizes_along_a_chain_of_tensors_are_not_each_followed_to_its_start() {
+    let in_place = |length| sized_chain(length, "").replace("%init", "%link");
+    let into_empty = |length| sized_chain(length, "%init# = tensor.empty(%size#) : tensor<?xf32>");
+    let results = [
+        tried_linearly(100, in_place, "canonicalize,cse"),
+        tried_linearly(100, in_place, "resolve-shaped-type-result-dims,cse"),
+        tried_linearly(100, into_empty, "resolve-shaped-type-result-dims,cse"),
+    ];
+    for ir in results {
+        assert!(ir.contains("%dim = tensor.dim %arg0,") && !ir.contains("linalg"), "{ir}");
+        assert_eq!(ir.matches("store %dim,").count(), 200);
+    }
+}

@@ -10,6 +10,9 @@ use super::{
 };
 use crate::{arith, bufferization};
 
+/// Along a longer chain of updates, all `dim` ops move at once. One at a time they would take quadratic time.
+const SHORT_CHAIN: usize = 32;
+
 const WITH_DIMENSIONS: TypeConstraint = TypeConstraint::new("a tensor whose rank is not 0", |ctx, ty| {
     is_tensor(ctx, ty) && ctx.shape(ty) != Some(&[])
 });
@@ -26,7 +29,7 @@ ops! {
         .named_results(&["dim"])
         .fold(|dim, known| fold_dim(dim, known[Dim::INDEX]))
         .pattern(Pattern::new("DimOfCastOp", look_through_cast).fed_by(Dim::SOURCE, Cast::KEY))
-        .pattern(Pattern::new("DimOfDestStyleOp", ask_init))
+        .pattern(Pattern::new("DimOfDestStyleOp", ask_first_init))
         .pattern(Pattern::new("DimOfReshapeOp", read_shape).fed_by(Dim::SOURCE, Reshape::KEY))
         .pattern(Pattern::new("FoldEmptyTensorWithDimOp", take_from_empty).fed_by(Dim::SOURCE, Empty::KEY))
         .patterns(bufferization::tensor_dim_patterns())
@@ -89,13 +92,30 @@ fn look_through_cast(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     Ok(())
 }
 
-fn ask_init(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
-    let source = Dim::new(rewriter, op).source();
-    let init = DestinationStyle::tied_init(rewriter, source).ok_or("the source is tied to no init")?;
-    ensure(init != source, "the source is its own init")?;
+/// Has a `tensor.dim` of an updated copy ask the tensor with which the chain of updates began.
+pub fn ask_first_init(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
+    let (mut copy, mut updates) = (Dim::new(rewriter, op).source(), 1);
+    let mut init = DestinationStyle::tied_init(rewriter, copy).ok_or("the source is tied to no init")?;
+    while let Some(earlier) = DestinationStyle::tied_init(rewriter, init) {
+        (copy, init, updates) = (init, earlier, updates + 1);
+        ensure(updates <= rewriter.op_slots(), "the source is its own init")?;
+    }
     ensure(WITH_DIMENSIONS.accepts(rewriter.ctx(), rewriter.ty(init)), "the init has no dimensions")?;
-    rewriter.set_operand(op, Dim::SOURCE, init);
+    let dims = if updates > SHORT_CHAIN { dims_of_copies(rewriter, copy) } else { vec![op] };
+    dims.into_iter().for_each(|dim| rewriter.set_operand(dim, Dim::SOURCE, init));
     Ok(())
+}
+
+/// Each `dim` of a tensor, and of the updated copies that stem from it.
+fn dims_of_copies(body: &Body, tensor: Value) -> Vec<Op> {
+    let (mut dims, mut pending) = (Vec::new(), vec![tensor]);
+    while let Some(tensor) = pending.pop() {
+        for used in body.uses(tensor) {
+            dims.extend(body.is(used.op, Dim::KEY).then_some(used.op));
+            pending.extend(DestinationStyle::tied_result(body, used.op, used.index));
+        }
+    }
+    dims
 }
 
 fn read_shape(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {

@@ -29,7 +29,7 @@ pub use cast::{Bitcast, Cast, cast, more_static};
 pub use concat::Concat;
 pub use create::{Empty, FromElements, Generate, Splat, Yield, empty};
 pub use destination::{DestinationStyle, absorb_casts_if};
-pub use dim::{Dim, Rank};
+pub use dim::{Dim, Rank, ask_first_init};
 pub use extract_slice::{ExtractSlice, kept_dimensions};
 pub use gather::{Gather, Scatter};
 pub use insert_slice::{InsertSlice, ParallelInsertSlice, SliceInsertion};

@@ -138,12 +138,13 @@ impl Survey<'_> {
                 self.join(result, results[0]);
             }
         } else {
+            let mut may_be_given_back = operands;
             for result in results {
                 match allocation(body, op, result) {
                     Some(origin) => self.define(result, origin),
                     None => {
                         self.appear(result);
-                        operands.iter().for_each(|&operand| self.escape(operand));
+                        may_be_given_back.drain(..).for_each(|operand| self.escape(operand));
                     }
                 }
             }

@@ -8,13 +8,20 @@ const LOOKAHEAD: usize = 8;
 /// See [`Worklist::puts_operands_first`].
 const MANY_USES: usize = 32;
 
+/// An op with more operands or results than this is *wide*.
+const MANY_VALUES: usize = 32;
+
 /// A stack in which each op stands once.
 ///
 /// MLIR looks at the ops around a change again at once, which is quadratic in the size of a loop. With many ops,
-/// those wait on a second stack until the first is empty.
+/// those wait on a second stack until the first is empty, and so do wide ops. The second is emptied in rounds, so
+/// that a change which climbs a deep nest reaches the top before the levels below are looked at again.
 pub(super) struct Worklist {
     root: Op,
     stack: Vec<Op>,
+    /// What is left of this round of the second stack.
+    round: Vec<Op>,
+    /// Its next round.
     enclosing: Vec<Op>,
     /// By [`Op::index`]: the op that waits in each of the two. A slot may have been reused since.
     waiting: Vec<[Option<Op>; 2]>,
@@ -35,6 +42,7 @@ impl Worklist {
         Self {
             root,
             stack,
+            round: Vec::new(),
             enclosing: Vec::new(),
             waiting,
             edits: Vec::new(),
@@ -50,6 +58,7 @@ impl Worklist {
         self.in_mlir_order = ops <= self.most_ops_in_mlir_order;
         self.stack
             .drain(..)
+            .chain(self.round.drain(..))
             .chain(self.enclosing.drain(..))
             .for_each(|op| self.waiting[op.index()] = [None; 2]);
     }
@@ -59,7 +68,7 @@ impl Worklist {
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.stack.is_empty() && self.enclosing.is_empty()
+        self.stack.is_empty() && self.round.is_empty() && self.enclosing.is_empty()
     }
 
     pub(super) fn reverse(&mut self) {
@@ -83,13 +92,20 @@ impl Worklist {
         loop {
             let (op, list) = match self.stack.pop() {
                 Some(op) => (op, 0),
-                None => (self.enclosing.pop()?, 1),
+                None => (self.pop_from_round()?, 1),
             };
             self.waiting[op.index()][list].take_if(|waiting| *waiting == op);
             if body.has_op(op) && body.block_of(op).is_some() {
                 return Some(op);
             }
         }
+    }
+
+    fn pop_from_round(&mut self) -> Option<Op> {
+        if self.round.is_empty() {
+            std::mem::swap(&mut self.round, &mut self.enclosing);
+        }
+        self.round.pop()
     }
 
     /// If the op has many uses and the makers of its operands are waiting, has those come first and the op again after.
@@ -134,8 +150,8 @@ impl Worklist {
         if op == self.root || (self.bounded && !body.is_within(op, self.root)) {
             return;
         }
-        self.push(op);
         if self.in_mlir_order {
+            self.push(op);
             let root = self.root;
             return body
                 .ancestors(op)
@@ -143,12 +159,20 @@ impl Worklist {
                 .take_while(|&ancestor| ancestor != root)
                 .for_each(|ancestor| self.push(ancestor));
         }
-        let block = body.block_of(op);
-        if std::mem::replace(&mut self.enclosed, block) == block {
-            return;
+        if body.operands(op).len().max(body.results(op).len()) > MANY_VALUES {
+            return self.put_off(body, Some(op));
         }
+        self.push(op);
+        let block = body.block_of(op);
+        if std::mem::replace(&mut self.enclosed, block) != block {
+            self.put_off(body, body.parent_op(op));
+        }
+    }
+
+    /// Puts an op and those around it on the second stack.
+    #[inline(always)]
+    fn put_off(&mut self, body: &Body, mut next: Option<Op>) {
         let start = self.enclosing.len();
-        let mut next = body.parent_op(op);
         while let Some(ancestor) = next {
             if ancestor == self.root || self.marks(ancestor)[1].replace(ancestor) == Some(ancestor) {
                 break;

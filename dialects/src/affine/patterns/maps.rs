@@ -158,6 +158,7 @@ fn merge_with_feeders(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
 /// Sorts linear results by their factors, so that equal ops look alike.
 fn sort_results(rewriter: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let map = OfMap::new(rewriter, op).map();
+    ensure(map.results().len() <= MAX_MERGED_RESULTS, "it has too many results")?;
     let with_factors =
         |result: &AffineExpr| Some((result.linear_factors(map.dims(), map.symbols())?, result.clone()));
     let mut results: Vec<_> =

@@ -29,8 +29,9 @@ fn drop_loops(rewriter: &mut Rewriter<'_>, op: Op, means: Means) -> MatchResult 
     let mut point = vec![AffineExpr::constant(0); trips.len()];
     loops.kept.iter().zip(0..).for_each(|(&old, new)| point[old] = AffineExpr::dim(new));
 
-    let planned = |number| plan_operand(this, number, &point, loops.kept.len());
-    let operands: Vec<Operand> = (0..this.operands().len()).map(planned).collect::<Result<_, _>>()?;
+    let planned = |(number, map)| plan_operand(this, (number, map), &point, loops.kept.len());
+    let operands: Vec<Operand> =
+        this.indexing_maps().into_iter().enumerate().map(planned).collect::<Result<_, _>>()?;
     let changes = loops.drops_any() || operands.iter().any(|operand| operand.squeeze.drops_any());
     ensure(changes, "no loop runs just once")?;
     let (maps, shapes): (Vec<_>, Vec<_>) =
@@ -70,11 +71,11 @@ fn drop_loops(rewriter: &mut Rewriter<'_>, op: Op, means: Means) -> MatchResult 
 
 fn plan_operand(
     this: Structured<'_>,
-    number: usize,
+    (number, old_map): (usize, &AffineMap),
     point: &[AffineExpr],
     loops: usize,
 ) -> Result<Operand, NoMatch> {
-    let (old_indices, shape) = (this.indexing_maps()[number].results(), this.shape(number));
+    let (old_indices, shape) = (old_map.results(), this.shape(number));
     let indices: Vec<AffineExpr> = old_indices.iter().map(|index| index.substitute(point, &[])).collect();
     for ((old, new), &size) in old_indices.iter().zip(&indices).zip(shape) {
         // If `d0 + d1` becomes `d0`, the loop is taken to run over the whole dimension, which may be longer.
