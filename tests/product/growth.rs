@@ -232,7 +232,7 @@ fn a_wide_loop_is_not_revisited_for_each_operand_that_changes() {
 
 /// A chain of ops on a dynamic tensor, with the size of each link stored. `init` defines `%init#`, where `#` counts the links.
 fn sized_chain(length: usize, init: &str) -> String {
-    let link = |k| {
+    let link = |k: usize| {
         format!(
             "%size{k} = tensor.dim %link{k}, %z : tensor<?xf32>\nmemref.store %size{k}, %m[] : memref<index>\n{}
              %link{} = linalg.exp ins(%link{k} : tensor<?xf32>) outs(%init{k} : tensor<?xf32>) -> tensor<?xf32>",

@@ -107,7 +107,12 @@ impl<'a> Head<'a> {
             // Before the format had properties, they were stored among the other attributes.
             let mut others = entries.to_vec();
             others.retain(|&(key, value)| {
-                slot_of(ctx, name, key).map(|slot| slots[slot] = Some(value)).is_none()
+                // A native property may have a discardable attribute of its name beside it.
+                let is_meant = |&slot: &usize| {
+                    let prop = &name.info.props()[slot];
+                    prop.native.is_none() || self.key.properties == 0 && prop.constraint.accepts(ctx, value)
+                };
+                slot_of(ctx, name, key).filter(is_meant).map(|slot| slots[slot] = Some(value)).is_none()
             });
             discardable = match others.len() {
                 0 => None,

@@ -304,7 +304,7 @@ pub struct Prop {
     /// The text of the value that custom syntax leaves out. Unless the property is optional, an op that is made
     /// without it gets this value.
     pub default: Option<Text>,
-    /// What MLIR stores in place of an attribute, if anything. Only bytecode shows the difference.
+    /// What MLIR stores in place of an attribute, if anything.
     pub native: Option<Native>,
 }
 

@@ -136,6 +136,7 @@ impl OpDef {
     }
 
     /// Says that MLIR keeps the property of this name as a plain value, which bytecode encodes in its own way.
+    /// An attribute dictionary does not set it, so the op's format must spell it or have a `prop-dict`.
     ///
     /// # Panics
     /// If it has no such property.

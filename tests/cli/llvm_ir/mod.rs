@@ -4,6 +4,8 @@ use std::fmt::Write;
 use std::path::Path;
 use std::process::Command;
 
+use isopass::ir::Context;
+use isopass::ir::limits::Thresholds;
 use isopass::opt::Tool;
 use isopass::{Compiler, Input};
 
@@ -89,6 +91,16 @@ fn what_llvm_cannot_say_is_a_located_error_and_nothing_is_written() {
             String::from("llvm.func @f() {\n%c = arith.constant 1 : i32 llvm.return }"),
             "must be lowered first",
         ),
+        (
+            "llvm.func @f(%x: i64) { %i = builtin.unrealized_conversion_cast %x : i64 to index
+             %y = arith.addi %i, %i : index llvm.return }"
+                .into(),
+            "'arith.addi' op cannot be written",
+        ),
+        (
+            "llvm.func @f(%x: i64) {\n%i = builtin.unrealized_conversion_cast %x : i64 to index llvm.return }".into(),
+            "--reconcile-unrealized-casts",
+        ),
         ("llvm.func @f()\nmodule {}".into(), "no nested modules"),
         ("\nllvm.func @f() attributes {passthrough = [[\"cold\", \"1\"]]}".into(), "takes no value"),
         (
@@ -130,6 +142,48 @@ fn each_function_is_a_task_and_the_bytes_do_not_depend_on_the_threads() {
     assert!(std::fs::read_to_string(folder.path().join("out.ll")).unwrap() == serial);
     let spans = trace_spans(&folder.path().join("trace.json"));
     assert!(spans.iter().filter(|span| span.to_string().contains("mlir-to-llvmir")).count() > 1500);
+}
+
+/// Each link has what a cut could upset: a constant of an earlier block, a phi, a block on an edge and a metadata node.
+#[test]
+fn a_function_has_the_same_bytes_in_stretches_as_in_one_piece() {
+    let mut text = format!(
+        "{PROGRAM}llvm.func @chain(%p: !llvm.ptr, %c: i1, %x: i32) -> i32 {{
+           %one = llvm.mlir.constant(1 : i32) : i32
+           llvm.br ^b0(%x : i32)\n"
+    );
+    for n in 0..40 {
+        let (next, root) = (n + 1, format!("#llvm.tbaa_root<id = \"r{}\">", n % 3));
+        let ty = format!("#llvm.tbaa_type_desc<id = \"int\", members = {{<{root}, 0>}}>");
+        writeln!(
+            text,
+            "^b{n}(%a{n}: i32):
+               %s{n} = llvm.intr.smax(%a{n}, %one) : (i32, i32) -> i32
+               llvm.store %s{n}, %p {{tbaa = [#llvm.tbaa_tag<base_type = {ty}, access_type = {ty}, offset = 0>]}}
+                 : i32, !llvm.ptr
+               llvm.cond_br %c, ^b{next}(%s{n} : i32), ^b{next}(%x : i32)"
+        )
+        .unwrap();
+    }
+    text += "^b40(%result: i32): llvm.return %result : i32 }";
+    let folder = folder_with(&[]);
+    let trace = folder.path().join("trace.json");
+    let export_in = |ops_in_a_stretch| {
+        let mut thresholds = Thresholds::default();
+        thresholds.ops_in_a_stretch = ops_in_a_stretch;
+        let ctx = isopass::with_dialects(Context::with_thresholds(thresholds));
+        let flags = ["--mlir-to-llvmir", "--threads=4", &format!("--profile-actions-to={}", trace.display())];
+        let (code, ir, errors) =
+            run_tool(&Tool::with_parts("isopass-opt", ctx, isopass::pass_registry()), &flags, &text);
+        assert_eq!((code, errors.as_str()), (0, ""));
+        (ir, trace_spans(&trace).iter().filter(|span| span.to_string().contains("mlir-to-llvmir")).count())
+    };
+    let (whole, tasks) = export_in(4096);
+    for size in [1, 2, 3, 7] {
+        let (cut, more_tasks) = export_in(size);
+        assert!(more_tasks >= tasks + 120 / size / 2, "{more_tasks} tasks for stretches of {size}");
+        assert_eq!(cut, whole, "in stretches of {size}");
+    }
 }
 
 #[test]

@@ -75,3 +75,31 @@ llvm.func @all_stay(%p: !llvm.ptr) {
   llvm.call @tagged() : () -> ()
   llvm.return
 }
+// -----
+// A call cannot reach memory whose address it has no way to learn.
+llvm.func @log(i32)
+llvm.func @logs(%p: !llvm.ptr {llvm.noalias}, %n: i64) {
+  %q = llvm.getelementptr %p[%n] : (!llvm.ptr, i64) -> !llvm.ptr, i32
+  %x = llvm.load %q : !llvm.ptr -> i32
+  llvm.call @log(%x) : (i32) -> ()
+  llvm.return
+}
+llvm.func @calls_logs(%p: !llvm.ptr, %n: i64) {
+  llvm.call @logs(%p, %n) : (!llvm.ptr, i64) -> ()
+  llvm.return
+}
+// -----
+// A function that only reads needs no copy of memory that is aligned, or can be.
+llvm.func @peek(%p: !llvm.ptr {llvm.byval = i32, llvm.align = 32}) -> i32 attributes {
+    memory_effects = #llvm.memory_effects<other = none, argMem = read, inaccessibleMem = none, errnoMem = none,
+                                          targetMem0 = none, targetMem1 = none>} {
+  %x = llvm.load %p : !llvm.ptr -> i32
+  llvm.return %x : i32
+}
+llvm.func @shares(%p: !llvm.ptr {llvm.align = 64}, %n: i32) -> i32 {
+  %slot = llvm.alloca %n x i32 {alignment = 4} : (i32) -> !llvm.ptr
+  %x = llvm.call @peek(%p) : (!llvm.ptr) -> i32
+  llvm.store %x, %slot : i32, !llvm.ptr
+  %y = llvm.call @peek(%slot) : (!llvm.ptr) -> i32
+  llvm.return %y : i32
+}

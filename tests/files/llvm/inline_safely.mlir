@@ -30,3 +30,19 @@ llvm.func @knows_no_layout(%p: !llvm.ptr) {
   llvm.call @padded(%p) : (!llvm.ptr) -> ()
   llvm.return
 }
+// -----
+// `@poke` may write to `%p`, whose address it finds in `%box`. mlir-opt says that it does not.
+llvm.func @poke()
+llvm.func @leaks(%p: !llvm.ptr {llvm.noalias}, %box: !llvm.ptr, %c: i1) -> i8 {
+  %q = llvm.getelementptr %p[1] : (!llvm.ptr) -> !llvm.ptr, i8
+  llvm.cond_br %c, ^leak(%box : !llvm.ptr), ^leak(%q : !llvm.ptr)
+^leak(%r: !llvm.ptr):
+  llvm.store %r, %box : !llvm.ptr, !llvm.ptr
+  llvm.call @poke() : () -> ()
+  %x = llvm.load %q : !llvm.ptr -> i8
+  llvm.return %x : i8
+}
+llvm.func @calls_leaks(%p: !llvm.ptr, %box: !llvm.ptr, %c: i1) -> i8 {
+  %x = llvm.call @leaks(%p, %box, %c) : (!llvm.ptr, !llvm.ptr, i1) -> i8
+  llvm.return %x : i8
+}

@@ -32,9 +32,9 @@ pub(super) fn copy_arguments(rewriter: &mut Rewriter<'_>, site: InlinedCall<'_>,
         let (size, least_alignment) = measure(ctx, spec, ty);
         let requested = callee.parameter_attr(number, "llvm.align").and_then(|it| ctx.as_int(it)?.to_u64());
         let alignment = requested.unwrap_or(1).max(least_alignment);
-        let is_aligned =
-            alignment == least_alignment || is_known_aligned(rewriter, arguments[number], alignment);
-        if !(only_reads(callee) && is_aligned) {
+        let can_share = only_reads(callee)
+            && (alignment == least_alignment || try_to_align(rewriter, spec, arguments[number], alignment));
+        if !can_share {
             arguments[number] = copy(rewriter, site, arguments[number], (ty, size, alignment));
         }
     }
@@ -53,9 +53,31 @@ fn only_reads(function: Func<'_>) -> bool {
     function.memory_effects().is_some_and(|effects| !writes(effects.arg_mem()) && !writes(effects.other()))
 }
 
-fn is_known_aligned(body: &Body, pointer: Value, alignment: u64) -> bool {
-    let known = Alloca::defining(body, pointer).and_then(Alloca::alignment);
-    known.is_some_and(|known| known >= alignment)
+/// Whether the pointer has this alignment. An allocation is given it, unless the stack would need realigning for that.
+fn try_to_align(body: &mut Body, spec: Option<Attr>, pointer: Value, alignment: u64) -> bool {
+    let Some(alloca) = Alloca::defining(body, pointer) else {
+        return promised_alignment(body, pointer).is_some_and(|known| known >= alignment);
+    };
+    let (op, known) = (alloca.op, alloca.alignment().unwrap_or(1));
+    if known >= alignment {
+        return true;
+    }
+    let layout = DataLayout::new(body.ctx(), spec);
+    let is_free = layout.stack_alignment().is_none_or(|natural| alignment <= natural || known > natural);
+    // With no alignment of its own it has that of its type, which must not get lower.
+    let implied = alloca.alignment().is_none().then(|| measure(body.ctx(), spec, alloca.elem_type()).1);
+    if is_free {
+        body.set(op, Alloca::ALIGNMENT, alignment.max(implied.unwrap_or(1)));
+    }
+    is_free
+}
+
+/// The `llvm.align` of a function's parameter.
+fn promised_alignment(body: &Body, pointer: Value) -> Option<u64> {
+    let block = body.value_block(pointer).filter(|_| body.defining_op(pointer).is_none())?;
+    let function = Func::around(body, body.first_op(block)?)?;
+    let number = body.args(function.entry()?).iter().position(|&parameter| parameter == pointer)?;
+    body.ctx().as_int(function.parameter_attr(number, "llvm.align")?)?.to_u64()
 }
 
 fn copy(

@@ -1,13 +1,13 @@
 //! Alias scopes and access groups. What a scope promises holds for one run of the function that uses it.
 
-use hashbrown::HashMap;
-use isopass_ir::{Attr, Body, Context, InlinedCall, InsertPoint, Op, Rewriter, Value, WalkOrder};
+use hashbrown::{HashMap, HashSet};
+use isopass_ir::{Attr, Body, Context, InlinedCall, InsertPoint, Op, Rewriter, Use, Value, WalkOrder};
 use smallvec::{SmallVec, smallvec};
 
 use super::callee_of;
 use crate::llvm::{
-    AddrSpaceCast, AliasScope, AliasScopeDomain, AliasSlots, Alloca, Call, GetElementPtr, NoAliasScopeDecl,
-    Select,
+    AddrSpaceCast, AliasScope, AliasScopeDomain, AliasSlots, Alloca, AtomicCmpXchg, AtomicRmw, Br, Call,
+    CondBr, DbgValue, GetElementPtr, Load, MemIntrinsic, NoAliasScopeDecl, PointerType, Select, Store,
 };
 
 /// How many values are looked at to find what an address is based on.
@@ -77,12 +77,16 @@ pub(super) fn describe_noalias_parameters(rewriter: &mut Rewriter<'_>, site: Inl
     for &(_, scope) in &scopes {
         NoAliasScopeDecl::build(&mut rewriter.at(InsertPoint::Before(copies[0])), scope).finish();
     }
+    // A call may reach a parameter's memory through a pointer that was stored or passed on.
+    let hidden_from_calls: Vec<Attr> =
+        scopes.iter().filter(|(parameter, _)| !may_escape(source, *parameter)).map(|it| it.1).collect();
     for (original, &copy) in source.walk_region(callee.body(), WalkOrder::Pre).zip(copies) {
-        // A call may reach a parameter's memory through a pointer that was stored.
-        let Some(slots) = AliasSlots::of(source, original).filter(|_| !source.is(original, Call::KEY)) else {
-            continue;
-        };
+        let Some(slots) = AliasSlots::of(source, original) else { continue };
         let Some(objects) = accessed_objects(source, original, parameters) else { continue };
+        if source.is(original, Call::KEY) {
+            append(rewriter, copy, slots.noalias_scopes, &hidden_from_calls);
+            continue;
+        }
         let with = |is_touched: bool| -> Vec<Attr> {
             scopes
                 .iter()
@@ -96,6 +100,40 @@ pub(super) fn describe_noalias_parameters(rewriter: &mut Rewriter<'_>, site: Inl
             append(rewriter, copy, slots.alias_scopes, &touched);
         }
     }
+}
+
+/// Whether anything but the function's own accesses may get an address that is based on this one.
+fn may_escape(body: &Body, pointer: Value) -> bool {
+    let (mut waiting, mut seen) = (vec![pointer], HashSet::new());
+    while let Some(value) = waiting.pop() {
+        for usage in body.uses(value).filter(|&usage| !only_accesses(body, usage)) {
+            let Some(derived) = derived_by(body, usage) else { return true };
+            waiting.extend(seen.insert(derived).then_some(derived));
+        }
+    }
+    false
+}
+
+fn only_accesses(body: &Body, Use { op, index }: Use) -> bool {
+    body.is(op, Load::KEY)
+        || body.is(op, DbgValue::KEY)
+        || MemIntrinsic::of(body, op).is_some()
+        || body.is(op, Store::KEY) && index == Store::ADDR
+        || body.is(op, AtomicRmw::KEY) && index == AtomicRmw::PTR
+        || body.is(op, AtomicCmpXchg::KEY) && index == AtomicCmpXchg::PTR
+}
+
+/// The pointer that a use computes, chooses or hands to another block.
+fn derived_by(body: &Body, Use { op, index }: Use) -> Option<Value> {
+    if body.is(op, Br::KEY) || body.is(op, CondBr::KEY) {
+        return body.successors(op).enumerate().find_map(|(number, block)| {
+            let passed = body.info(op).branch()?.forwarded(body, op, number);
+            passed.contains(&index).then(|| body.args(block)[index - passed.start])
+        });
+    }
+    let derives =
+        [GetElementPtr::KEY, AddrSpaceCast::KEY, Select::KEY].into_iter().any(|key| body.is(op, key));
+    body.results(op).next().filter(|_| derives)
 }
 
 /// The parameters, allocations and constants that the op's addresses are based on, if there is nothing else.
@@ -124,6 +162,9 @@ fn accessed_objects(body: &Body, op: Op, parameters: &[Value]) -> Option<SmallVe
 }
 
 fn addresses_of(body: &Body, op: Op) -> SmallVec<[Value; 4]> {
+    if let Some(call) = Call::of(body, op) {
+        return call.arguments().filter(|&value| PointerType::is(body.ctx(), body.ty(value))).collect();
+    }
     let is_address =
         |group: &usize| matches!(&*body.info(op).operands()[*group].name, "addr" | "ptr" | "dst" | "src");
     let groups = (0..body.info(op).operands().len()).filter(is_address);

@@ -113,7 +113,7 @@ impl<'b> Func<'b> {
         subprogram_in(self.ctx(), self.body.loc(self.op))
     }
 
-    fn entry(self) -> Option<Block> {
+    pub(crate) fn entry(self) -> Option<Block> {
         self.body.entry_block(self.body())
     }
 }
@@ -194,6 +194,7 @@ fn parse(p: &mut OpParser<'_>, spec: &mut OpSpec) -> ParseResult<()> {
     }
     spec.set(ctx, Func::COMDAT, parse_comdat(p)?);
     p.attr_dict_with_keyword(spec)?;
+    drop_stray_strings(ctx, spec);
     // Unlike other functions, a declaration may end with `{}`.
     if p.peek() == b'{' {
         p.region(spec, &signature.arguments)?;
@@ -201,6 +202,15 @@ fn parse(p: &mut OpParser<'_>, spec: &mut OpSpec) -> ParseResult<()> {
         p.absent_region(spec);
     }
     Ok(())
+}
+
+/// Front ends write LLVM's spelling, as in `target_features = "+avx"`, and get away with it since MLIR drops that.
+fn drop_stray_strings(ctx: &Context, spec: &mut OpSpec) {
+    for (prop, value) in ctx.op_info(spec.name).props().iter().zip(&mut spec.props) {
+        value.take_if(|&mut it| {
+            prop.optional && ctx.as_string(it).is_some() && !prop.constraint.accepts(ctx, it)
+        });
+    }
 }
 
 fn function_type(

@@ -7,7 +7,7 @@ mod kind;
 mod memory;
 
 use isopass_dialects::llvm::{self, VectorShape, fastmath, no_wrap, overflow};
-use isopass_ir::{FromProp, Value};
+use isopass_ir::{FromProp, Op, UNREALIZED_CAST, Value, WalkOrder};
 
 pub(super) use self::branches::ControlFlow;
 use self::kind::Flags;
@@ -109,7 +109,18 @@ impl Writer<'_> {
     }
 
     pub(super) fn refuse_foreign_op(&mut self) {
-        self.fail(match self.body.op_name(self.op) {
+        let body = self.body;
+        if self.has_failed() {
+            return;
+        }
+        // A cast is mostly there for an op that was not converted, and that op is what the user must hear of.
+        if let Some(owner) = body.parent_op(self.op).filter(|_| body.is(self.op, UNREALIZED_CAST)) {
+            let mut inside = body.walk(owner, WalkOrder::Pre).skip(1);
+            let is_cause =
+                |&op: &Op| self.module.kind(body, op) == Kind::Foreign && !body.is(op, UNREALIZED_CAST);
+            self.op = inside.find(is_cause).unwrap_or(self.op);
+        }
+        self.fail(match body.op_name(self.op) {
             "builtin.unrealized_conversion_cast" => {
                 "a conversion has left it; run --reconcile-unrealized-casts"
             }

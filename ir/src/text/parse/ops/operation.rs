@@ -57,7 +57,7 @@ impl<'s> OpParser<'s> {
         let (info, mut entries) = (self.parser.ctx.op_info(spec.name), SmallVec::<[NamedAttr; 4]>::new());
         self.dict_entries(&mut entries)?;
         for (name, value) in entries {
-            match info.prop_slot(self.ctx.bytes(name)) {
+            match info.prop_slot(self.ctx.bytes(name)).filter(|&slot| info.props()[slot].native.is_none()) {
                 Some(slot) => spec.set_prop(slot, value),
                 None => spec.attrs.push((name, value)),
             }
