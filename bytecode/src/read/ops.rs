@@ -185,6 +185,8 @@ impl<'a> BodyReader<'_, 'a> {
         self.scratch.results.clear();
         self.scratch.operands.clear();
         self.scratch.successors.clear();
+        // The op before may have been another job's, and failed halfway.
+        self.scratch.early.clear();
         if parts & has::RESULTS != 0 {
             let count = self.input.cursor.count()?;
             self.check_limit(count, (MAX_RESULTS, "results"))?;
