@@ -160,7 +160,7 @@ impl<'a, 'h> Session<'a, 'h> {
             debugging.search(
                 command,
                 (&input, &self.pipeline),
-                self.delegate.as_deref(),
+                self.delegate.as_ref(),
                 console,
                 interrupts,
                 |sink| {

@@ -192,7 +192,8 @@ pub(crate) fn percent(share: f64) -> String {
 }
 
 pub(crate) fn signed_percent(change: f64) -> String {
-    format!("{:+.1}%", 100.0 * change)
+    // The interval of very few runs can reach past any figure that would mean something.
+    if change > 1000.0 { "over +100,000%".into() } else { format!("{:+.1}%", 100.0 * change) }
 }
 
 /// Spells out control characters, which would break a line or drive the terminal.

@@ -121,14 +121,14 @@ impl<'a, 'h> Debugging<'a, 'h> {
         &self,
         command: &str,
         (input, pipeline): (&Input, &Pipeline),
-        delegate: Option<&Delegate>,
+        delegate: Option<&Arc<Delegate>>,
         console: &mut Console<'_, '_>,
         interrupts: &mut Interrupts,
         compile: impl Fn(&mut dyn Sink) -> Option<Vec<u8>>,
     ) -> Result<(), Error> {
         match self.flags.reduce {
-            Some(_) => self.reduce(command, input, pipeline, console, interrupts),
-            None => self.bisect(command, delegate, console, interrupts, compile),
+            Some(_) => self.reduce(command, (input, pipeline), delegate, console, interrupts),
+            None => self.bisect(command, delegate.map(Arc::as_ref), console, interrupts, compile),
         }
     }
 

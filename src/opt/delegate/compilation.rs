@@ -118,6 +118,27 @@ impl<'a> Compilation<'a> {
         }
     }
 
+    /// Reads the whole input and runs no pass. If `parse` fails, the program turns the input into generic form.
+    pub(in crate::opt) fn only_read(
+        &mut self,
+        task: &mut Task<'_>,
+        (text, options): (&[u8], &ReadOptions),
+        parse: &dyn Fn(&mut Task<'_>) -> Result<Parsed, Failure>,
+    ) -> Result<Parsed, Failure> {
+        let failure = match parse(task) {
+            Err(failure) if !failure.is_cancelled() => failure,
+            read => return read,
+        };
+        self.find_options(task)?;
+        self.delegate.recording.find_way(self.delegate, task, self.delegate.importer.is_some());
+        let batch = Batch { delegate: Arc::clone(self.delegate), top: self.top.clone(), passes: Vec::new() };
+        match batch.send_alone(task, &self.tool.ctx, self.source(text, options, true), Goal::Module)? {
+            Sent::Done(exchange) => batch.read_back(task, &self.tool.ctx, exchange),
+            Sent::LacksPass => Err(failure),
+            Sent::LacksSyntax(refusal) => Err(refusal.report(task)),
+        }
+    }
+
     /// Under `--split-input-file` or `--verify-diagnostics`: has one process take the whole input, if the program would
     /// run every pass on any of its `parts`.
     pub(in crate::opt) fn hand_over_parts<'t>(

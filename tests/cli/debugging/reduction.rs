@@ -51,6 +51,21 @@ fn the_command_gets_llvm_ir_if_that_is_the_output() {
 }
 
 #[test]
+#[ignore = "needs mlir-opt"]
+fn a_delegate_reads_the_syntax_of_its_own_dialects() {
+    let input = "func.func @f(%x: tensor<4xf32>) -> tensor<4xf32> {
+      %a = tosa.abs %x : (tensor<4xf32>) -> tensor<4xf32>
+      %e = tosa.exp %a : (tensor<4xf32>) -> tensor<4xf32>
+      return %e : tensor<4xf32>
+    }";
+    let flags = ["--delegate-to=mlir-opt-22", "--reduce=! mlir-opt-22 {} | grep -q tosa.exp"];
+    for passes in [&[][..], &["--symbol-dce"]] {
+        let output = reduced(&[&flags[..], passes].concat(), input);
+        assert_eq!(op_names(&output), ["builtin.module", "func.func", "tosa.exp", "func.return"], "{output}");
+    }
+}
+
+#[test]
 fn loops_branches_calls_and_inner_modules_around_the_op_go() {
     let input = "module @inner attributes {a.b} {
 func.func @caller(%a: i32, %n: index, %c: i1) -> i32 {

@@ -18,11 +18,12 @@ use super::Debugging;
 use super::judge::Judge;
 use crate::ir::text::{Parsed, ReadOptions};
 use crate::opt::console::Console;
+use crate::opt::delegate::{Compilation, Delegate};
 use crate::opt::input::Input;
 use crate::opt::interrupts::Interrupts;
 use crate::opt::output::Output;
 use crate::opt::{Error, Host};
-use crate::runtime::Pipeline;
+use crate::runtime::{Pipeline, Task};
 use passes::Passes;
 use search::{Case, Printer, Search};
 use test::Test;
@@ -32,8 +33,8 @@ impl Debugging<'_, '_> {
     pub(super) fn reduce(
         &self,
         command: &str,
-        input: &Input,
-        pipeline: &Pipeline,
+        (input, pipeline): (&Input, &Pipeline),
+        delegate: Option<&Arc<Delegate>>,
         console: &mut Console<'_, '_>,
         interrupts: &mut Interrupts,
     ) -> Result<(), Error> {
@@ -42,7 +43,7 @@ impl Debugging<'_, '_> {
         if args.output.is_file() || !args.output.exists() {
             drop(Output::open(&args.output, host)?);
         }
-        let (parsed, passes) = self.read(input, pipeline, console)?;
+        let (parsed, passes) = self.read((input, pipeline), delegate, console)?;
         let printer = Printer::new(parsed.resources, &args.print.options());
         let whole = Case::new(parsed.body, passes, &printer);
 
@@ -83,17 +84,21 @@ impl Debugging<'_, '_> {
     /// The valid input, and the passes to run on it, which it may store itself.
     fn read(
         &self,
-        input: &Input,
-        pipeline: &Pipeline,
+        (input, pipeline): (&Input, &Pipeline),
+        delegate: Option<&Arc<Delegate>>,
         console: &mut Console<'_, '_>,
     ) -> Result<(Parsed, Passes), Error> {
-        let args = self.setting.args;
+        let (tool, args) = (self.setting.tool, self.setting.args);
         let mut options = ReadOptions::default();
         options.file = input.name.clone();
         options.allow_unregistered = args.allow_unregistered_dialect;
         options.implicit_module = !args.no_implicit_module;
         let read = self.setting.runtime.run(console, |task| {
-            let mut parsed = task.parse(&self.setting.tool.ctx, &input.text, &options)?;
+            let parse = |task: &mut Task<'_>| task.parse(&tool.ctx, &input.text, &options);
+            let mut parsed = match delegate.map(|it| Compilation::new(it, tool, args, pipeline)) {
+                Some(mut compilation) => compilation.only_read(task, (&input.text, &options), &parse),
+                None => parse(task),
+            }?;
             task.verify(&parsed.body, parsed.body.root())?;
             let passes = match self.prepare(&mut parsed)? {
                 Some((stored, verify_each)) => Passes::new(stored, None, verify_each),
