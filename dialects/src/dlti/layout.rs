@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use hashbrown::HashMap;
 use isopass_ir::limits::with_stack;
-use isopass_ir::{Attr, Body, Context, Op, Type, TypeKind};
+use isopass_ir::{Attr, Context, Type, TypeKind};
 use smallvec::SmallVec;
 
 use super::{LayoutSpec, pairs};
@@ -57,15 +57,6 @@ impl<'c> DataLayout<'c> {
     pub fn new(ctx: &'c Context, spec: Option<Attr>) -> Self {
         let entries = spec.and_then(|spec| LayoutSpec::of(ctx, spec)).map_or(&[][..], LayoutSpec::entries);
         Self { ctx, entries, known: RefCell::default() }
-    }
-
-    /// The `#dlti.dl_spec` of the nearest op at or around `op` that has one, as far as this body reaches.
-    pub fn spec_at(body: &Body, op: Op) -> Option<Attr> {
-        let mut values =
-            body.ancestors(op).flat_map(|outer| body.discardable_attrs(outer)).map(|entry| entry.1);
-        values.find(|&value| {
-            body.ctx().as_structured_attr(value).is_some() && LayoutSpec::is(body.ctx(), value)
-        })
     }
 
     /// How many bits hold the value.

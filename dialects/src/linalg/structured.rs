@@ -9,7 +9,7 @@ use isopass_ir::{
 };
 use smallvec::SmallVec;
 
-use super::{Index, IteratorType, Yield, patterns, verify};
+use super::{IteratorType, Yield, patterns, verify};
 use crate::tensor::{self, DestinationStyle, ResultSizes};
 
 /// For each operand, the map from a point of the loops to the indices of an element.
@@ -177,11 +177,6 @@ impl<'b> Structured<'b> {
         };
         map.is_identity()
             || (map.is_projected_permutation() && self.static_loop_sizes().iter().enumerate().all(has_trips))
-    }
-
-    /// Whether the payload asks which point it runs at.
-    pub fn uses_indices(self) -> bool {
-        self.body.ops(self.payload()).any(|op| self.body.is(op, Index::KEY))
     }
 
     /// For each loop, the numbers of the first operand and dimension that it alone indexes, and so runs over.

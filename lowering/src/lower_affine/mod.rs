@@ -18,6 +18,8 @@ pub(crate) fn pass() -> PassDef {
         |_| {
             // A yield goes with the op around it.
             let target = Target::partial().illegal_dialect("affine").op(affine::Yield::KEY, Legality::Legal);
+            // As in mlir-opt, the ops of all other dialects are folded on the way.
+            let target = ["arith", "memref", "scf", "vector"].into_iter().fold(target, Target::legal_dialect);
             let extreme = |combine| move |rewriter: &mut Rewriter<'_>, op| lower_map(rewriter, op, combine);
             let arithmetic = [
                 Pattern::new("AffineApplyLowering", extreme(arith::MINSI)).root(affine::Apply::KEY),
@@ -25,8 +27,10 @@ pub(crate) fn pass() -> PassDef {
                 Pattern::new("AffineMaxLowering", extreme(arith::MAXSI)).root(affine::Max::KEY),
             ];
             // Users go before what they use, so that no affine op is left with an operand that is no longer affine.
-            let conversion =
-                Conversion::new(target, TypeConverter::identity()).backward().patterns(arithmetic);
+            let conversion = Conversion::new(target, TypeConverter::identity())
+                .backward()
+                .folding_first()
+                .patterns(arithmetic);
             Ok(conversion
                 .patterns(indices::patterns())
                 .patterns(accesses::patterns())

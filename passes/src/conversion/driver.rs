@@ -67,7 +67,8 @@ fn fold_all(conversion: &Conversion, task: &mut Task<'_>, body: &mut Body, root:
         body.walk(root, WalkOrder::Pre).filter(|&op| op != root).filter_map(with_fold).collect();
     let is_convertible = |body: &Body, constant: &OpSpec| {
         let (ctx, types) = (body.ctx(), &conversion.types);
-        !conversion.plan(ctx.op_info(constant.name)).patterns.is_empty()
+        let plan = conversion.plan(ctx.op_info(constant.name));
+        (matches!(plan.legality, Some(Legality::Legal)) || !plan.patterns.is_empty())
             && constant.results.iter().all(|&ty| types.convert(ctx, ty).is_some())
     };
     for (op, rewrite) in foldable {

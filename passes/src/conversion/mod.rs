@@ -121,7 +121,7 @@ impl Conversion {
     }
 
     /// Folds the ops that are not legal before it converts any, while no cast hides a constant. A fold is left
-    /// out if the constant that it makes could not be converted.
+    /// out if the constant that it makes is not legal and could not be converted.
     #[must_use]
     pub fn folding_first(self) -> Self {
         Self { folds_first: true, ..self }
