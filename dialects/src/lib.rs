@@ -3,7 +3,7 @@
 /// Gives the name of each op a constant of its own, as in `ADDI = AddI`.
 macro_rules! keys {
     ($($key:ident = $view:ident,)*) => {$(
-        #[doc = concat!("The name of [`", stringify!($view), "`].")]
+        #[doc = concat!("The name of [`struct@", stringify!($view), "`].")]
         pub const $key: isopass_ir::def::OpKey = $view::KEY;
     )*};
 }
