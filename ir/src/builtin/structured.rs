@@ -161,11 +161,6 @@ impl Structured {
     pub fn has_alias(&self) -> bool {
         self.alias.is_some()
     }
-
-    /// Whether this is a named type that has no body yet.
-    pub fn lacks_body(&self) -> bool {
-        self.body.as_ref().is_some_and(|body| body.get().is_none())
-    }
 }
 
 impl PartialEq for Structured {

@@ -36,7 +36,7 @@ pub(super) fn reports(log: &str) -> Vec<Report> {
 
 fn starts_with_timer(text: &str) -> bool {
     let members = text.trim_start().strip_prefix('{').unwrap_or_default().trim_start();
-    ["\"user\"", "\"wall\"", "\"name\""].iter().any(|key| members.starts_with(key))
+    ["\"user\"", "\"wall\"", "\"name\"", "\"passes\""].iter().any(|key| members.starts_with(key))
 }
 
 fn timers(array: &Value) -> Option<Vec<Timer>> {

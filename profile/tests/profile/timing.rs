@@ -78,6 +78,8 @@ fn a_report_is_found_in_any_form_among_other_messages() {
     convert(TREE.as_bytes(), &mut converted, &Origin::default()).unwrap();
     let forms = [
         tree_as_json(),
+        // A tool has put the keys in another order.
+        tree_as_json().replacen('{', r#"{"passes": [{}],"#, 1),
         format!("[1/2] a.mlir:3:1: warning: [{{\"name\": (5%)\n{}\ndone\n", tree_as_json()),
         format!("[ 50%] Building\n{}", TREE.replace("  CSE\n", "  CSE\nremark: in between\n")),
         format!("\u{feff}{}", TREE.replace('\n', "\r\n")),
