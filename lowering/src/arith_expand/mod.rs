@@ -4,8 +4,9 @@ mod divisions;
 mod extremes;
 mod small_floats;
 
+use isopass_dialects::arith;
 use isopass_ir::{Body, MatchResult, Type, TypeKind, ensure};
-use isopass_passes::conversion::{Conversion, Target, TypeConverter, conversion_pass};
+use isopass_passes::conversion::{Conversion, Legality, Target, TypeConverter, conversion_pass};
 use isopass_runtime::{PassDef, PassOption};
 
 const BF16: PassOption<bool> =
@@ -18,8 +19,11 @@ const F8E8M0: PassOption<bool> =
 pub(crate) fn pass() -> PassDef {
     let summary = "Expands rounding divisions, minima, maxima and scaled casts into simpler arith ops";
     let pass = conversion_pass("arith-expand", summary, |setup| {
-        let conversion = Conversion::new(Target::partial(), TypeConverter::identity()).folding();
-        let mut conversion = conversion
+        let target = Target::partial().op(arith::CONSTANT, Legality::Legal);
+        // As in mlir-opt, the ops of other dialects are folded on the way.
+        let mut conversion = Conversion::new(target, TypeConverter::identity())
+            .folding_first_if(|info| !matches!(info.dialect_name(), "arith" | "vector"))
+            .folding()
             .patterns(divisions::patterns())
             .patterns(extremes::patterns())
             .patterns(small_floats::scaled());

@@ -17,7 +17,7 @@ pub(super) fn run(
     root: Op,
     with_root: bool,
 ) -> Result<(), Failure> {
-    if conversion.folds_first {
+    if conversion.folds_first.is_some() {
         fold_all(conversion, task, body, root);
     }
     let is_ours = |&op: &Op| if op == root { with_root } else { conversion.takes(body, op) };

@@ -56,7 +56,7 @@ pub struct Conversion {
     for_any_op: Vec<ConversionPattern>,
     is_backward: bool,
     folds: bool,
-    folds_first: bool,
+    folds_first: Option<fn(&OpInfo) -> bool>,
     takes_isolated_ops: bool,
     is_sealed: fn(&OpInfo) -> bool,
     /// By the index of the op's name.
@@ -88,7 +88,7 @@ impl Conversion {
             for_any_op,
             is_backward: false,
             folds: false,
-            folds_first: false,
+            folds_first: None,
             takes_isolated_ops: false,
             is_sealed: |_| false,
             plans,
@@ -124,7 +124,13 @@ impl Conversion {
     /// out if the constant that it makes is not legal and could not be converted.
     #[must_use]
     pub fn folding_first(self) -> Self {
-        Self { folds_first: true, ..self }
+        self.folding_first_if(|_| true)
+    }
+
+    /// Like [`Self::folding_first`], for only some kinds of op.
+    #[must_use]
+    pub fn folding_first_if(self, is_folded: fn(&OpInfo) -> bool) -> Self {
+        Self { folds_first: Some(is_folded), ..self }
     }
 
     /// Leaves the ops that lie directly in an op of these kinds, whose verifier asks for just those ops.
@@ -181,9 +187,10 @@ impl Conversion {
         let legality = self.target.legality(info);
         let can_fold = info.can_fold() && !info.traits().contains(isopass_ir::def::Traits::CONSTANT);
         let fold_if = |wanted: bool| (wanted && can_fold).then(|| Rewrite::named(Tag::FOLD, info.name()));
+        let folds_first = self.folds_first.is_some_and(|is_folded| is_folded(info));
         Plan {
             fold: fold_if(self.folds && !patterns.is_empty()),
-            first_fold: fold_if(self.folds_first && !matches!(legality, Some(Legality::Legal))),
+            first_fold: fold_if(folds_first && !matches!(legality, Some(Legality::Legal))),
             legality,
             splits_blocks: patterns.iter().any(|pattern| pattern.splits_blocks),
             is_sealed: (self.is_sealed)(info),
