@@ -6,6 +6,7 @@
 use smallvec::SmallVec;
 
 use super::info_ref::InfoRef;
+use super::prop_pool::bits_of;
 use super::storage::{COUNT_SHIFT, OpData, RegionData, Span};
 use super::{Block, Body, Op, OpParts, Region, Value};
 use crate::definition::{OpInfo, OpName, Traits};
@@ -181,18 +182,13 @@ impl Body {
             let default = || defaults.first().map(|&(_, value)| value);
             return self.store_prop(op, 0, given.first().copied().flatten().or_else(default));
         }
-        let mut bits = given.iter().fold(0, |bits, prop| bits | prop.map_or(0, |prop| prop.0.to_bits()));
+        let bits = given.iter().fold(0, |bits, &prop| bits | bits_of(prop));
         if bits == 0 && defaults.is_empty() {
             return;
         }
-        let start = self.prop_pool.len();
-        self.prop_pool.extend_from_slice(given);
-        self.prop_pool.resize(start + info.prop_slots(), None);
-        for &(slot, default) in defaults {
-            bits |= self.prop_pool[start + slot].get_or_insert(default).0.to_bits();
-        }
+        let bits = defaults.iter().fold(bits, |bits, (_, default)| bits | default.0.to_bits());
         self.marks |= Marks::from_bits_truncate(bits);
-        self.ops[op.index()].props = start as u32 + 1;
+        self.ops[op.index()].props = self.prop_pool.add(info.prop_slots(), given, defaults, &mut self.growth);
     }
 
     #[inline(never)]

@@ -70,8 +70,8 @@ impl Body {
     #[inline]
     pub fn copy_props(&self, op: Op, into: &mut Vec<Option<Attr>>) {
         let data = self.op_data(op);
-        match (data.props as usize, data.info.get().prop_slots()) {
-            (start @ 1.., slots @ 2..) => into.extend_from_slice(&self.prop_pool[start - 1..][..slots]),
+        match (data.props, data.info.get().prop_slots()) {
+            (run @ 1.., slots @ 2..) => into.extend_from_slice(self.prop_pool.run(run, slots)),
             _ => into.extend(self.props(op)),
         }
     }

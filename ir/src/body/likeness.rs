@@ -3,10 +3,11 @@
 //! A program repeats few kinds of op: 100,000 loads may have ten likenesses. The verifier and the printer do their
 //! work once for each.
 
+use super::prop_pool::bits_of;
 use super::{Body, Op, Value};
 use crate::intern::{Marks, Words};
 
-/// So that each count fits a byte, and each property has a bit in a word.
+/// So that each count fits a byte.
 const MOST_PARTS: usize = 32;
 
 impl Body {
@@ -24,28 +25,22 @@ impl Body {
         words.push(info.id().index() as u32);
         // Each list follows its length, so ops that are not alike never give the same words.
         words.push((operands << 8 | results) as u32);
-        for link in &self.links[data.operands.range()] {
-            words.push(self.values[Value(link.target).index()].ty.0.to_bits());
+        let type_of = |value: Value| self.values[value.index()].ty.0.to_bits();
+        words.extend(&self.links[data.operands.range()], |link| type_of(Value(link.target)));
+        match data.first_result {
+            Some(only) if results == 1 => words.push(type_of(only)),
+            Some(_) => self.results(op).for_each(|result| words.push(type_of(result))),
+            None => {}
         }
-        for result in self.results(op) {
-            words.push(self.values[result.index()].ty.0.to_bits());
-        }
-        match (data.props as usize, info.prop_slots()) {
-            (start @ 1.., slots @ 2..) => {
-                let props = &self.prop_pool[start - 1..][..slots];
-                let mut present = props.iter().rfold(0, |bits, prop| bits << 1 | u32::from(prop.is_some()));
-                words.push(present);
-                while present != 0 {
-                    words.push(props[present.trailing_zeros() as usize].map_or(0, |prop| prop.0.to_bits()));
-                    present &= present - 1;
-                }
-            }
-            _ => words.push(data.props),
+        match (data.props, info.prop_slots()) {
+            (run @ 1.., slots @ 2..) => words.extend(self.prop_pool.run(run, slots), |&prop| bits_of(prop)),
+            (_, slots @ 2..) => words.extend(&[0; MOST_PARTS][..slots], |&empty| empty),
+            (only, _) => words.push(only),
         }
         if data.extra != 0 {
             self.likeness_of_extras(op, words)?;
         }
-        words.is_whole().then_some(())
+        words.finish()
     }
 
     fn likeness_of_extras(&self, op: Op, words: &mut Words) -> Option<()> {
@@ -75,11 +70,10 @@ impl Body {
         let data = self.op_data(op);
         let types = self.operands(op).chain(self.results(op)).map(|value| self.values[value.index()].ty.0);
         let mut bits = types.fold(0, |bits, ty| bits | ty.to_bits());
-        bits |= match (data.props as usize, data.info.get().prop_slots()) {
-            (start @ 1.., slots @ 2..) => self.prop_pool[start - 1..][..slots]
-                .iter()
-                .flatten()
-                .fold(0, |bits, it| bits | it.0.to_bits()),
+        bits |= match (data.props, data.info.get().prop_slots()) {
+            (run @ 1.., slots @ 2..) => {
+                self.prop_pool.run(run, slots).iter().fold(0, |bits, &prop| bits | bits_of(prop))
+            }
             _ => data.props,
         };
         bits |= self.extra(data).and_then(|extra| extra.attrs).map_or(0, |attrs| attrs.0.to_bits());

@@ -23,6 +23,7 @@ mod nested;
 mod ops;
 mod order;
 pub(crate) mod prefetch;
+mod prop_pool;
 mod prop_values;
 mod props;
 mod result_types;
@@ -64,10 +65,11 @@ pub use walk::{Walk, WalkOrder};
 
 use crate::definition::OpName;
 use crate::intern::{Handle, Marks};
-use crate::{Attr, Context, Loc};
+use crate::{Context, Loc};
 use listeners::Watchers;
 use memo::Memo;
 use nested::NestedBodies;
+use prop_pool::PropPool;
 use storage::{BlockData, Extra, FreeSlots, Growth, KeywordArg, Link, OpData, RegionData, ValueData};
 use symbol::Symbol;
 
@@ -94,7 +96,7 @@ pub struct Body {
     id: BodyId,
     ctx: Context,
     ops: Vec<OpData>,
-    prop_pool: Vec<Option<Attr>>,
+    prop_pool: PropPool,
     extras: Vec<Extra>,
     regions: Vec<RegionData>,
     blocks: Vec<BlockData>,
@@ -187,7 +189,7 @@ impl Body {
             blocks: Vec::new(),
             regions: Vec::new(),
             extras: Vec::new(),
-            prop_pool: Vec::new(),
+            prop_pool: PropPool::default(),
             keyword_args: HashMap::new(),
             nested: NestedBodies::default(),
             free: FreeSlots::default(),
@@ -288,8 +290,10 @@ impl Body {
 
     fn handles(&self) -> impl Iterator<Item = Handle> {
         let dictionaries = self.extras.iter().map(|extra| extra.attrs);
-        let props =
-            self.live_ops().map(|op| self.op_data(op).inline_prop()).chain(self.prop_pool.iter().copied());
+        let props = self
+            .live_ops()
+            .map(|op| self.op_data(op).inline_prop())
+            .chain(self.prop_pool.slots.iter().copied());
         let types =
             self.values.iter().filter(|value| value.tag as u8 != handles::RETIRED).map(|value| value.ty.0);
         dictionaries.chain(props).flatten().map(|attr| attr.0).chain(types)

@@ -36,7 +36,7 @@ impl Body {
         if !self.outgrows_cache() {
             all_of(&self.regions);
             all_of(&self.extras);
-            all_of(&self.prop_pool);
+            all_of(&self.prop_pool.slots);
             all_of(&self.blocks);
             all_of(&self.ops);
         }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::prop_pool::bits_of;
 use super::{Body, Op, Operands, Results, Value};
 use crate::definition::{Groups, Known};
 use crate::intern::Handle;
@@ -22,7 +23,7 @@ impl Body {
             (0, _) if data.extra == 0 => None,
             (0, _) => self.nested_prop(op, slot),
             (bits, 1) => Handle::from_bits(bits).map(Attr),
-            (start, _) => self.prop_pool[start as usize - 1 + slot],
+            (run, _) => self.prop_pool.get(run, slot),
         }
     }
 
@@ -53,15 +54,10 @@ impl Body {
         self.note_handle(value.map(|attr| attr.0));
         let data = &mut self.ops[op.index()];
         let slots = data.info.get().prop_slots();
-        if slots == 1 {
-            data.props = value.map_or(0, |attr| attr.0.to_bits());
-            return;
-        }
-        if data.props == 0 {
-            data.props = self.prop_pool.len() as u32 + 1;
-            self.prop_pool.resize(self.prop_pool.len() + slots, None);
-        }
-        self.prop_pool[data.props as usize - 1 + slot] = value;
+        data.props = match slots {
+            1 => bits_of(value),
+            _ => self.prop_pool.set((data.props, slots), slot, value, &mut self.growth),
+        };
     }
 
     #[inline]

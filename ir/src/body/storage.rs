@@ -26,7 +26,7 @@ pub(super) struct OpData {
     pub(super) operands: Span,
     /// The others follow it, with the same generation.
     pub(super) first_result: Option<Value>,
-    /// The attribute if the op has one property, else where its properties start, plus one. Zero if none is set.
+    /// The attribute if the op has one property, else its run in the pool. Zero if none is set.
     pub(super) props: u32,
     /// An index into `extras`, plus one, or zero.
     pub(super) extra: u32,
@@ -328,6 +328,7 @@ impl Body {
     pub(crate) fn settle(&mut self, spare: &mut SpareArenas) {
         self.exchange(spare, true);
         self.growth = Growth::default();
+        self.prop_pool.forget_recent();
     }
 
     fn exchange(&mut self, spare: &mut SpareArenas, exact: bool) {
@@ -347,7 +348,7 @@ impl Body {
         one(&mut self.blocks, &mut spare.blocks, exact);
         one(&mut self.regions, &mut spare.regions, exact);
         one(&mut self.extras, &mut spare.extras, exact);
-        one(&mut self.prop_pool, &mut spare.prop_pool, exact);
+        one(&mut self.prop_pool.slots, &mut spare.prop_pool, exact);
     }
 }
 
@@ -389,7 +390,7 @@ impl Growth {
     }
 
     #[cold]
-    fn grow<T>(&mut self, arena: &mut Vec<T>, least: usize) {
+    pub(super) fn grow<T>(&mut self, arena: &mut Vec<T>, least: usize) {
         let share = if self.0 < Self::SMALL_STEPS { 8 } else { 2 };
         self.0 = self.0.saturating_add(1);
         arena.reserve_exact(least + 3 + arena.len() / share);

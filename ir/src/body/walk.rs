@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use super::error::require;
 use super::{Block, Body, EditError, Op, Region};
+use crate::definition::OpInfo;
 use crate::limits::with_stack;
 
 /// Whether a walk gives an op before or after the ops under it.
@@ -120,6 +121,12 @@ impl Body {
             }
         }
         None
+    }
+
+    /// Whether the body might have an op of such a kind. It is much quicker than a walk, and may count erased ops.
+    #[inline]
+    pub fn may_have_op(&self, is_of_kind: impl Fn(&OpInfo) -> bool) -> bool {
+        self.ops.iter().any(|data| is_of_kind(data.info.get()))
     }
 
     /// Every live op, detached ones too, in no particular order.

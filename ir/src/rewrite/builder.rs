@@ -49,7 +49,7 @@ impl<'r, 'a> OpBuilder<'r, 'a> {
     }
 
     /// Adds an operand that is a group by itself.
-    #[inline]
+    #[inline(always)]
     pub fn operand(mut self, value: Value) -> Self {
         self.spec.operands.push(value);
         self.groups.push(1);

@@ -105,9 +105,9 @@ impl Pattern {
     /// Whether an op that has its root's name has the [feeder](Self::fed_by) that it asks for.
     #[inline(always)]
     pub fn is_worth_trying(&self, body: &crate::Body, op: Op) -> bool {
-        self.feeder.is_none_or(|(operand, key)| {
-            body.operands(op).get(operand).is_some_and(|value| body.defined_by(value, key).is_some())
-        })
+        let Some((operand, key)) = self.feeder else { return true };
+        let Some(value) = body.operands(op).get(operand) else { return false };
+        body.defined_by(value, key).is_some()
     }
 
     /// Sets its benefit. Of an op's patterns, those with a higher one are tried first.

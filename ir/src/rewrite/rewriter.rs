@@ -32,7 +32,7 @@ impl<'a> Rewriter<'a> {
     }
 
     /// Builds before an op, with its location.
-    #[inline]
+    #[inline(always)]
     pub fn before(body: &'a mut Body, op: Op) -> Self {
         let loc = body.loc(op);
         Self::new(body, InsertPoint::Before(op), loc)

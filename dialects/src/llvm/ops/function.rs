@@ -1,7 +1,7 @@
 //! `llvm.func`.
 
 use hashbrown::HashSet;
-use isopass_ir::def::{AttrConstraint, RegionShape, Traits, Verdict};
+use isopass_ir::def::{AttrConstraint, OpInfo, RegionShape, Traits, Verdict};
 use isopass_ir::text::{OpParser, OpPrinter, ParseResult, RegionStyle};
 use isopass_ir::{Attr, Block, Body, Context, Ident, Loc, LocKind, Op, OpSpec, Shape, Type, WalkOrder, ops};
 
@@ -158,7 +158,13 @@ fn verify(function: Func<'_>) -> Verdict {
 
 fn verify_ops(function: Func<'_>) -> Verdict {
     let function = function.resolved();
-    let (body, mut exception_type, mut tags) = (function.body, None, HashSet::new());
+    let body = function.body;
+    let is_checked =
+        |info: &OpInfo| info.is(Resume::KEY) || info.is(LandingPad::KEY) || info.is(BlockTag::KEY);
+    if function.op == body.root() && !body.may_have_op(is_checked) {
+        return Ok(());
+    }
+    let (mut exception_type, mut tags) = (None, HashSet::new());
     for op in body.walk(function.op, WalkOrder::Pre) {
         let landed = || LandingPad::of(body, op).map(LandingPad::res);
         if let Some(exception) = Resume::of(body, op).map(Resume::value).or_else(landed) {

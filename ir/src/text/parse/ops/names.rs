@@ -91,8 +91,10 @@ impl<'s> ValueNames<'s> {
     /// The value that is defined with the text in `start..end` as its name.
     #[inline(always)]
     pub(super) fn named(&self, text: &[u8], start: usize, end: usize) -> Option<Value> {
-        let key =
-            Key::of_short(text, start, end).or_else(|| self.long_names.get(&text[start..end]).copied())?;
+        let key = match Key::of_short(text, start, end) {
+            Some(short) => short,
+            None => *self.long_names.get(&text[start..end])?,
+        };
         Some(self.bound.get(&key)?.0)
     }
 

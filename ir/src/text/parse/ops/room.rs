@@ -41,11 +41,11 @@ impl OpParser<'_> {
     pub(super) fn check_room(&self, values: usize) -> ParseResult<()> {
         let mut used = slots(&self.body);
         used[1] += values;
-        match (0..used.len()).find(|&arena| used[arena] > self.room.0[arena]) {
-            Some(arena) => Err(self.no_room(arena)),
-            None if values > FEW_VALUES => self.count_stored(values * BYTES_OF_VALUE, self.pos()),
-            None => Ok(()),
+        let room = &self.room.0;
+        if used[0] > room[0] || used[1] > room[1] || used[2] > room[2] || used[3] > room[3] {
+            return Err(self.no_room(used));
         }
+        if values > FEW_VALUES { self.count_stored(values * BYTES_OF_VALUE, self.pos()) } else { Ok(()) }
     }
 
     /// Whether the op would have a body of its own. An unregistered one says so with a `sym_name`.
@@ -71,7 +71,8 @@ impl OpParser<'_> {
     }
 
     #[cold]
-    fn no_room(&self, arena: usize) -> Diagnostic {
+    fn no_room(&self, used: [usize; 4]) -> Diagnostic {
+        let arena = used.iter().zip(&self.room.0).take_while(|(used, room)| used <= room).count();
         let (limit, what) = LIMITS[arena];
         if self.room.0[arena] == HIGHEST_CEILING {
             return self.error(format_args!(

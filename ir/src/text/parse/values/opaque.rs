@@ -112,9 +112,18 @@ impl<'s> Parser<'s> {
 
     /// The end of the balanced text whose `<` is at `open`. Only strings and `->` hide a bracket.
     fn body_end(&self, open: usize) -> ParseResult<usize> {
+        static IS_STRUCTURE: [bool; 256] = {
+            let (mut table, mut bytes) = ([false; 256], b"<[{(>]})-\"".as_slice());
+            while let [byte, rest @ ..] = bytes {
+                (table[*byte as usize], bytes) = (true, rest);
+            }
+            table
+        };
         let mut closers = SmallVec::<[u8; 32]>::new();
         let mut offset = open;
-        while let Some(&byte) = self.text.get(offset) {
+        while let Some(plain) = self.text[offset..].iter().position(|&byte| IS_STRUCTURE[usize::from(byte)]) {
+            offset += plain;
+            let byte = self.text[offset];
             match byte {
                 b'<' | b'[' | b'{' => closers.push(byte + 2),
                 b'(' => closers.push(b')'),
