@@ -18,8 +18,8 @@ fn text(folder: &tempfile::TempDir, name: &str) -> String {
 
 /// The program, started by a shell that first runs `setup`.
 fn after(setup: &str, folder: &Path, args: &[&str]) -> Command {
-    let (script, mut shell) = (format!(r#"{setup}; exec "$0" "$@""#), Command::new("sh"));
-    shell.current_dir(folder).args(["-c", &script, env!("CARGO_BIN_EXE_isopass-opt")]).args(args);
+    let (script, mut shell) = (format!(r#"{setup}; exec "$0" "$@""#), with_default_signals("sh", folder));
+    shell.args(["-c", &script, env!("CARGO_BIN_EXE_isopass-opt")]).args(args);
     shell
 }
 

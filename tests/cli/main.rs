@@ -59,6 +59,15 @@ fn isopass_opt(folder: &Path, args: &[&str]) -> Command {
     command
 }
 
+/// A program that no signal is hidden from. Tests that run in the background or under `nohup` would pass on the signals
+/// that they ignore.
+#[cfg(target_os = "linux")]
+fn with_default_signals(program: &str, folder: &Path) -> Command {
+    let mut command = Command::new("env");
+    command.current_dir(folder).args(["--default-signal", program]);
+    command
+}
+
 fn status(command: &mut Command) -> (Option<i32>, String) {
     let output = command.output().unwrap();
     (output.status.code(), String::from_utf8(output.stderr).unwrap())

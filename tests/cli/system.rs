@@ -117,7 +117,8 @@ fn a_closed_pipe_is_an_error() {
 fn a_signal_leaves_a_whole_trace_with_the_open_span() {
     for (signal, number) in [("INT", 2), ("TERM", 15)] {
         let folder = folder_with(&[("out.mlir", "old")]);
-        let mut command = isopass_opt(folder.path(), &["--profile-actions-to=t.json", "-o", "out.mlir"]);
+        let mut command = with_default_signals(env!("CARGO_BIN_EXE_isopass-opt"), folder.path());
+        command.args(["--profile-actions-to=t.json", "-o", "out.mlir"]);
         let mut child = command.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         // More than a pipe holds, so the program is reading by the time that this returns.
         let mut stdin = child.stdin.take().unwrap();
@@ -144,7 +145,8 @@ fn a_signal_at_any_point_leaves_a_whole_output_and_trace() {
     let start = || {
         let folder = folder_with(&[("in.mlir", &input), ("out.mlir", "old")]);
         let args = ["in.mlir", "--cse", "--threads=3", "--profile-actions-to=t.json", "-o", "out.mlir"];
-        (isopass_opt(folder.path(), &args).stderr(Stdio::piped()).spawn().unwrap(), folder)
+        let mut command = with_default_signals(env!("CARGO_BIN_EXE_isopass-opt"), folder.path());
+        (command.args(args).stderr(Stdio::piped()).spawn().unwrap(), folder)
     };
     let output_in = |folder: &Path| fs::read_to_string(folder.join("out.mlir")).unwrap();
     let (started, (mut child, folder)) = (Instant::now(), start());
