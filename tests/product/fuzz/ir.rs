@@ -78,14 +78,28 @@ fn reads_back(parsed: &Parsed, debug_info: bool) -> Result<(), String> {
         let [first, second] = [&first, &second].map(|text| String::from_utf8_lossy(text));
         // As in mlir-opt, a decimal literal is read as an f64 first.
         let has_wider_floats = first.contains("f80") || first.contains("f128");
-        if first != second && !has_wider_floats {
-            let (old, new) =
-                first.lines().zip(second.lines()).find(|(old, new)| old != new).unwrap_or_default();
+        let is_changed = |(old, new): &(&str, &str)| old != new && (generic || !is_reordered(old, new));
+        let lines = |text| str::lines(text).chain(["the end"]);
+        if let Some((old, new)) = lines(&first).zip(lines(&second)).find(is_changed)
+            && !has_wider_floats
+        {
             let op = old.split([' ', '"']).find(|word| word.contains('.')).unwrap_or_default();
             return Err(format!("{op} reads back changed\n{old}\n{new}"));
         }
     }
     Ok(())
+}
+
+/// As in mlir-opt, the custom syntax of an affine op numbers its values by first use, and sums are sorted by number.
+fn is_reordered(old: &str, new: &str) -> bool {
+    let terms = |line: &str| {
+        let line = line.replace(" - ", " + -").replace("symbol(", "");
+        let mut terms: Vec<String> =
+            line.split(['+', ',', '[', ']', '(', ')']).map(|term| term.trim().into()).collect();
+        terms.sort();
+        terms
+    };
+    old.contains("affine.") && terms(old) == terms(new)
 }
 
 fn read(ctx: &Context, input: &[u8]) -> Result<Parsed, Diagnostic> {
