@@ -63,10 +63,11 @@ fn every_version_keeps_the_ir() {
 #[test]
 fn the_cases_of_the_file_tests_come_back_the_same() {
     let ctx = isopass::context();
-    for seed in crate::fuzz::valid_cases(&ctx).iter().step_by(3) {
+    for seed in &crate::fuzz::valid_cases(&ctx) {
         // Such properties are stored among the other attributes, where a reader that knows the op finds them.
         let original = print(seed, true);
-        let moves_properties = original.lines().any(|line| line.contains("\"gpu.") && line.contains("<{"));
+        let is_foreign = |line: &str| ["\"gpu.", "\"omp."].iter().any(|dialect| line.contains(dialect));
+        let moves_properties = original.lines().any(|line| is_foreign(line) && line.contains("<{"));
         let again =
             read(&ctx, &write(seed, NEWEST_VERSION).unwrap()).unwrap_or_else(|it| panic!("{it}\n{original}"));
         assert!(moves_properties || print(&again, true) == original, "{original}\n{}", print(&again, true));
