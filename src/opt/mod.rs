@@ -31,6 +31,7 @@ mod session;
 #[cfg(unix)]
 mod signals;
 mod text;
+mod write_ahead;
 
 use std::ffi::OsString;
 use std::fmt;

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use super::write_ahead::WriteAhead;
 use super::{Error, Host};
 use crate::profile::cli::files::Replacement;
 
@@ -11,6 +12,7 @@ pub(super) struct Output<'a, 'h> {
     target: Target<'a, 'h>,
     /// Whether the old file is the input, which a power cut must not take with it.
     pub(super) replaces_input: bool,
+    write_ahead: WriteAhead,
 }
 
 enum Target<'a, 'h> {
@@ -24,7 +26,7 @@ impl<'a, 'h> Output<'a, 'h> {
             true => Target::Stdout(host),
             false => Target::File(Replacement::open(path).map_err(|it| Error::file("write", path, &it))?),
         };
-        Ok(Self { path, target, replaces_input: false })
+        Ok(Self { path, target, replaces_input: false, write_ahead: WriteAhead::default() })
     }
 
     /// The temporary file, which must be removed if the process is interrupted.
@@ -56,7 +58,13 @@ impl<'a, 'h> Output<'a, 'h> {
 
 impl Write for Output<'_, '_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.with_writer(|writer| writer.write(bytes))
+        let count = self.with_writer(|writer| writer.write(bytes))?;
+        if let Target::File(file) = &self.target
+            && let Some(draft) = file.draft_over_old_file()
+        {
+            self.write_ahead.note(draft, count);
+        }
+        Ok(count)
     }
 
     fn flush(&mut self) -> io::Result<()> {

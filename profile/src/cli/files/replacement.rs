@@ -23,6 +23,7 @@ enum Target {
         draft: NamedTempFile,
         file: PathBuf,
         may_rename: bool,
+        has_old_file: bool,
     },
 }
 
@@ -46,6 +47,7 @@ impl Replacement {
         let folder = file.parent().unwrap_or(&file);
         let mut builder = tempfile::Builder::new();
         builder.prefix(DRAFT_PREFIX);
+        let has_old_file = old.is_some();
         let (draft, may_rename) = match old {
             // Made as any new file is, so that it gets the usual permissions.
             None => (builder.make_in(folder, |draft| File::create_new(draft))?, true),
@@ -57,7 +59,7 @@ impl Replacement {
                 Err(_) => (builder.tempfile()?, false),
             },
         };
-        Ok(Self(Target::Drafted { draft, file, may_rename }))
+        Ok(Self(Target::Drafted { draft, file, may_rename, has_old_file }))
     }
 
     /// The temporary file, unless the path is a device or a pipe. Another process may fill it.
@@ -65,6 +67,14 @@ impl Replacement {
         match &self.0 {
             Target::Stream(_) => None,
             Target::Drafted { draft, .. } => Some(draft.path()),
+        }
+    }
+
+    /// The temporary file, if it is going to be renamed over an older one.
+    pub fn draft_over_old_file(&self) -> Option<&File> {
+        match &self.0 {
+            Target::Drafted { draft, may_rename: true, has_old_file: true, .. } => Some(draft.as_file()),
+            _ => None,
         }
     }
 
@@ -86,7 +96,7 @@ impl Replacement {
     }
 
     fn finish(self, is_durable: bool) -> io::Result<()> {
-        let Target::Drafted { mut draft, file, may_rename } = self.0 else { return Ok(()) };
+        let Target::Drafted { mut draft, file, may_rename, .. } = self.0 else { return Ok(()) };
         if is_durable {
             draft.as_file().sync_all()?;
         }
