@@ -2,8 +2,6 @@
 
 use crate::{Position, Value};
 
-const EIGHT_DIGITS: u64 = 100_000_000;
-
 pub(crate) trait Json {
     fn raw(&mut self, text: impl AsRef<[u8]>) -> &mut Self;
 
@@ -40,8 +38,7 @@ pub(crate) trait Json {
     /// A number with three decimals.
     #[inline(always)]
     fn thousandths(&mut self, value: u64) -> &mut Self {
-        let decimals = (eight_digits((value % 1000) as u32) >> 32) as u32;
-        self.unsigned(value / 1000).raw((decimals | u32::from_le_bytes(*b".000")).to_le_bytes())
+        self.unsigned(value / 1000).raw((three_digits(value % 1000) << 8 | u32::from(b'.')).to_le_bytes())
     }
 
     #[inline]
@@ -76,44 +73,54 @@ impl Json for Vec<u8> {
         self
     }
 
-    /// Stores a whole word and cuts off what is too much, since a copy of a fixed size is one instruction.
     #[inline(always)]
     fn unsigned_then(&mut self, value: u64, separator: u8) -> &mut Self {
-        if value < 10 {
-            return self.raw([b'0' + value as u8, separator]);
+        let (thousands, rest) = (value / 1000, value % 1000);
+        if thousands == 0 {
+            return push_small_number(self, rest, separator);
         }
-        if value >= EIGHT_DIGITS / 10 {
-            return push_long_number(self, value).raw([separator]);
+        if thousands < 1000 {
+            push_small_number(self, thousands, 0);
+        } else {
+            push_large_number(self, thousands);
         }
-        let digits = eight_digits(value as u32);
-        let zeros = digits.trailing_zeros() / 8;
-        let word = ((digits | (ONES * 0x30)) >> 8 | u64::from(separator) << 56) >> (8 * (zeros - 1));
-        let end = self.len() + 9 - zeros as usize;
-        self.raw(word.to_le_bytes()).truncate(end);
-        self
+        self.pop();
+        self.raw((three_digits(rest) | u32::from(separator) << 24).to_le_bytes())
     }
 }
 
-/// For eight digits or more.
+/// For a number under 1,000. It stores a whole word and cuts off what is too much, since a copy of a fixed size is one
+/// instruction.
+#[inline(always)]
+fn push_small_number(text: &mut Vec<u8>, value: u64, separator: u8) -> &mut Vec<u8> {
+    let zeros = usize::from(value < 100) + usize::from(value < 10);
+    let (word, end) = (three_digits(value) | u32::from(separator) << 24, text.len() + 4 - zeros);
+    text.raw((word >> (8 * zeros)).to_le_bytes()).truncate(end);
+    text
+}
+
+/// The number and a zero byte.
 #[inline(never)]
-fn push_long_number(text: &mut Vec<u8>, value: u64) -> &mut Vec<u8> {
-    if value >= EIGHT_DIGITS {
-        text.unsigned(value / EIGHT_DIGITS);
-    }
-    text.raw((eight_digits((value % EIGHT_DIGITS) as u32) | (ONES * 0x30)).to_le_bytes())
+fn push_large_number(text: &mut Vec<u8>, value: u64) {
+    text.unsigned_then(value, 0);
+}
+
+/// The text of a number under 1,000 with its leading zeros, the first in the lowest byte.
+#[inline(always)]
+fn three_digits(value: u64) -> u32 {
+    static TEXTS: [u32; 1000] = {
+        let (mut texts, mut number) = ([0; 1000], 0);
+        while number < 1000 {
+            texts[number as usize] =
+                0x30_3030 | (number / 100) | (number / 10 % 10) << 8 | (number % 10) << 16;
+            number += 1;
+        }
+        texts
+    };
+    TEXTS[value as usize]
 }
 
 const ONES: u64 = u64::MAX / 255;
-
-/// One decimal digit in each byte, the first in the lowest. Each step halves the groups, dividing by multiplying.
-#[inline(always)]
-fn eight_digits(value: u32) -> u64 {
-    let fours = u64::from(value / 10_000) | u64::from(value % 10_000) << 32;
-    let high = (fours * 10_486) >> 20 & 0x7F_0000_007F;
-    let twos = high | (fours - high * 100) << 16;
-    let high = (twos * 103) >> 10 & 0x000F_000F_000F_000F;
-    high | (twos - high * 10) << 8
-}
 
 /// Whether the text is printable ASCII without quotes and backslashes. It looks at eight bytes at a time.
 #[inline(always)]
