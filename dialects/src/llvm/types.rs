@@ -273,6 +273,10 @@ pub fn is_compatible_outer_type(ctx: &Context, ty: Type) -> bool {
             PointerType::is(ctx, ty) || ctx.definition_of(value).dialect_name() == "llvm"
         }
         TypeKind::Vector { shape, .. } => shape.len() == 1,
+        // The pointers of the `ptr` dialect, which is not built in.
+        TypeKind::Opaque(text) => {
+            ctx.bytes(text.dialect()) == b"ptr" && text.data().starts_with(b"ptr<#llvm.address_space<")
+        }
         _ => ctx.is_signless_int(ty) || is_float_type(ctx, ty),
     }
 }

@@ -379,7 +379,8 @@ impl crate::Context {
     /// The reason.
     pub fn admit_unregistered(&self, info: &OpInfo, allow_unregistered: bool) -> Result<(), String> {
         let (name, dialect) = (info.name(), info.dialect_name());
-        match self.dialect(dialect) {
+        // A name with no dot belongs to no dialect, even if it is that of one.
+        match self.dialect(dialect).filter(|_| name.contains('.')) {
             _ if name.is_empty() => Err("an op's name cannot be empty".into()),
             Some(known) if known.partial && allow_unregistered => Ok(()),
             Some(known) if known.partial => Err(format!(
