@@ -93,7 +93,7 @@ pub(in crate::opt) fn passed_through(body: &Body, pipeline: &Pipeline) -> Option
 fn is_upstream(info: &OpInfo) -> bool {
     // Only some builds of mlir-opt have `test`, and anybody's tests use the name for ops that mean nothing.
     let is_real = |dialect: &str| dialect != "test" && is_upstream_dialect(dialect.as_bytes());
-    !info.is_registered() && is_real(info.dialect_name())
+    !info.is_registered() && info.name().split_once('.').is_some_and(|(dialect, _)| is_real(dialect))
 }
 
 /// The first answer of `ask` about the ops that `anchors` lead to from `op`, and all under them.
