@@ -14,7 +14,9 @@ const MAX_FUSED_LOCATIONS: usize = 64;
 /// The value of a scalar integer or `index` constant.
 #[inline]
 pub fn constant_int(body: &Body, value: Value) -> Option<&Int> {
-    body.ctx().as_int(body.constant(value)?)
+    let int = body.ctx().as_int(body.constant(value)?)?;
+    // An `llvm.mlir.constant` may hold a number of another width than it gives.
+    (body.ctx().storage_width(body.ty(value)) == Some(int.width())).then_some(int)
 }
 
 /// The value of a scalar integer or `index` constant, read as signed, if it fits. `true` reads as -1.

@@ -114,11 +114,27 @@ impl Body {
         }
     }
 
+    /// Whether an operand is a constant of another width than its type's, as `llvm.mlir.constant(4 : index) : i32` is.
+    /// Only the folds of the constant's own dialect know what that means.
+    fn has_misfit_constant(&self, op: Op, constants: &[Option<Attr>]) -> bool {
+        let ctx = self.ctx();
+        let width = |ty| ctx.storage_width(ctx.scalar_type(ty));
+        let is_of_same_dialect = |maker| self.info(maker).dialect_name() == self.info(op).dialect_name();
+        self.operands(op).zip(constants).any(|(operand, constant)| {
+            let (ty, stored) = (self.ty(operand), constant.and_then(|attr| ctx.attr_type(attr)));
+            stored.is_some_and(|stored| stored != ty && width(stored) != width(ty))
+                && !self.defining_op(operand).is_some_and(is_of_same_dialect)
+        })
+    }
+
     /// Asks the op's fold hook, and then its traits. `constants` has what is known of each operand.
     #[inline(always)]
     pub fn fold(&self, op: Op, constants: &[Option<Attr>]) -> Fold {
         let info = self.info(op);
         let Some(def) = &info.def else { return Fold::Unchanged };
+        if constants.iter().any(Option::is_some) && self.has_misfit_constant(op, constants) {
+            return Fold::Unchanged;
+        }
         let found = def.fold.as_ref().map_or(Fold::Unchanged, |fold| fold(self, op, constants));
         match &found {
             // In a graph region an op may use itself.
