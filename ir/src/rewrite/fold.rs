@@ -115,7 +115,7 @@ impl Body {
     }
 
     /// Whether an operand is a constant of another width than its type's, as `llvm.mlir.constant(4 : index) : i32` is.
-    /// Only the folds of the constant's own dialect know what that means.
+    /// Only the arithmetic of the constant's own dialect knows what that means.
     fn has_misfit_constant(&self, op: Op, constants: &[Option<Attr>]) -> bool {
         let ctx = self.ctx();
         let width = |ty| ctx.storage_width(ctx.scalar_type(ty));
@@ -132,7 +132,8 @@ impl Body {
     pub fn fold(&self, op: Op, constants: &[Option<Attr>]) -> Fold {
         let info = self.info(op);
         let Some(def) = &info.def else { return Fold::Unchanged };
-        if constants.iter().any(Option::is_some) && self.has_misfit_constant(op, constants) {
+        let computes = info.traits().contains(Traits::ELEMENTWISE) && constants.iter().any(Option::is_some);
+        if computes && self.has_misfit_constant(op, constants) {
             return Fold::Unchanged;
         }
         let found = def.fold.as_ref().map_or(Fold::Unchanged, |fold| fold(self, op, constants));
