@@ -13,17 +13,16 @@ const STEP: u64 = 1 << 20;
 #[derive(Default)]
 pub(super) struct WriteAhead {
     written: u64,
-    sent: u64,
 }
 
 impl WriteAhead {
     /// Notes that `draft` has grown by this many bytes.
     pub(super) fn note(&mut self, draft: &File, bytes: usize) {
+        let sent = self.written / STEP * STEP;
         self.written += bytes as u64;
-        let length = (self.written - self.sent) / STEP * STEP;
+        let length = (self.written - sent) / STEP * STEP;
         if length > 0 {
-            start_writing(draft, self.sent, length);
-            self.sent += length;
+            start_writing(draft, sent, length);
         }
     }
 }

@@ -48,7 +48,7 @@ impl Body {
         let (successors, regions) = (extra.successors.len as usize, extra.regions.len());
         ((successors | regions) < MOST_PARTS).then_some(())?;
         words.push((successors << 8 | regions) as u32);
-        words.push(extra.attrs.map_or(0, |attrs| attrs.0.to_bits()));
+        words.push(bits_of(extra.attrs));
         let push_arguments = |block, words: &mut Words| {
             let arguments = Some(self.args(block)).filter(|arguments| arguments.len() < MOST_PARTS)?;
             words.push(arguments.len() as u32);
@@ -76,7 +76,7 @@ impl Body {
             }
             _ => data.props,
         };
-        bits |= self.extra(data).and_then(|extra| extra.attrs).map_or(0, |attrs| attrs.0.to_bits());
+        bits |= bits_of(self.extra(data).and_then(|extra| extra.attrs));
         Marks::from_bits_truncate(bits).contains(Marks::CONTEXTUAL)
     }
 }

@@ -39,7 +39,7 @@ impl Body {
     #[inline]
     #[track_caller]
     pub fn loc(&self, op: Op) -> Loc {
-        let (body, op) = if self.is_plain(op) { (self, op) } else { self.resolve(op) };
+        let (body, op) = self.resolve(op);
         body.op_data(op).loc
     }
 
